@@ -1,0 +1,22 @@
+//! The types of the notify canister's interface, `notify.did`, and its limits.
+
+mod error;
+mod http;
+pub mod limits;
+mod operating;
+mod reading;
+mod sending;
+mod watching;
+
+pub use error::{Done, Error};
+pub use http::{HttpRequest, HttpResponse};
+pub use operating::{Producer, ProducerArgs, Rate, Reject, Settings};
+pub use reading::{Change, Mute, Notification, Page, PageArgs, Preferences, QuietHours};
+pub use sending::{
+    AppendResult, Audience, BatchItem, BatchResult, Delivery, DeliveryResult, Event, Job, Level,
+    Members, MembersResult, Outcome, Receipt, Tally,
+};
+pub use watching::{CanisterRunway, Project, Runway};
+
+/// Nanoseconds since 1970, UTC.
+pub type Timestamp = u64;

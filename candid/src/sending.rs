@@ -1,0 +1,121 @@
+use candid::{CandidType, Principal};
+use serde::Deserialize;
+
+use crate::{Error, Timestamp};
+
+/// How much an event may intrude. `Urgent` passes mutes and quiet hours.
+#[derive(CandidType, Deserialize, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Low,
+    #[default]
+    Normal,
+    Urgent,
+}
+
+/// Something that happened, as a producer tells it.
+#[derive(CandidType, Deserialize, Clone, Debug, Default, PartialEq, Eq)]
+pub struct Event {
+    /// What happened, such as `claim_received`.
+    pub kind: String,
+    /// What the event is about, such as `vendor:42`. Coalescing and the per-source cap go by it.
+    pub subject_ref: Option<String>,
+    pub title: String,
+    pub body: Option<String>,
+    /// Shown instead of `body` once the row has coalesced; `{count}` becomes the tally.
+    pub tally_body: Option<String>,
+    /// `https://…`, `http://…`, or a path with one leading `/`.
+    pub link: Option<String>,
+    /// `Normal` when absent, and lowered to the producer's cap.
+    pub level: Option<Level>,
+    /// Who did it. A topic fan-out passes the actor over.
+    pub actor: Option<Principal>,
+    /// Pairs for the app that shows the row.
+    pub data: Option<Vec<(String, String)>>,
+    pub expires_at: Option<Timestamp>,
+    /// Sending again with this key within 24 hours changes nothing.
+    pub idempotency_key: Option<String>,
+}
+
+/// What became of an event in one inbox.
+#[derive(CandidType, Deserialize, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Appended {
+        id: u64,
+    },
+    Coalesced {
+        id: u64,
+        count: u32,
+    },
+    Duplicate {},
+    Muted {},
+    /// Already expired, or every row of a full inbox outranks it.
+    Dropped {},
+}
+
+#[derive(CandidType, Deserialize, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Receipt {
+    pub outcome: Outcome,
+    /// The level that the event was lowered to.
+    pub clamped_to: Option<Level>,
+    /// Whether the title or a body was cut.
+    pub truncated: bool,
+    /// When the recipient's quiet hours end, if the row waits for that.
+    pub held_until: Option<Timestamp>,
+}
+
+pub type AppendResult = Result<Receipt, Error>;
+
+#[derive(CandidType, Deserialize, Clone, Debug, PartialEq, Eq)]
+pub struct BatchItem {
+    pub recipient: Principal,
+    pub event: Event,
+}
+
+/// One answer for each item, in order, unless the batch as a whole was refused.
+pub type BatchResult = Result<Vec<AppendResult>, Error>;
+
+#[derive(CandidType, Deserialize, Clone, Debug, PartialEq, Eq)]
+pub enum Audience {
+    Recipients(Vec<Principal>),
+    Topic(String),
+    /// The producer's `default_recipients`, else `Settings::alert_recipients`.
+    Default,
+}
+
+/// Outcomes across an audience.
+#[derive(CandidType, Deserialize, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub appended: u64,
+    /// The part of `appended` that waits for quiet hours to end.
+    pub held: u64,
+    pub coalesced: u64,
+    pub muted: u64,
+    pub dropped: u64,
+    pub retracted: u64,
+}
+
+#[derive(CandidType, Deserialize, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Delivery {
+    pub tally: Tally,
+    /// Set for a topic, also on a duplicate; the tally is then read from the job.
+    pub job: Option<u64>,
+    pub duplicate: bool,
+    pub clamped_to: Option<Level>,
+    pub truncated: bool,
+}
+
+pub type DeliveryResult = Result<Delivery, Error>;
+
+#[derive(CandidType, Deserialize, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Job {
+    pub finished: bool,
+    pub tally: Tally,
+}
+
+/// A topic's size after a change.
+#[derive(CandidType, Deserialize, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Members {
+    pub members: u64,
+}
+
+pub type MembersResult = Result<Members, Error>;
