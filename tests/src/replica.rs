@@ -1,0 +1,36 @@
+use std::env;
+use std::sync::LazyLock;
+
+use notify_replica::Server;
+use pocket_ic::common::rest::{IcpConfig, IcpConfigFlag};
+use pocket_ic::{PocketIc, PocketIcBuilder};
+
+/// A new, empty instance: on real PocketIC if `POCKET_IC_BIN` is set, else on this process's
+/// stand-in replica.
+pub fn pocket_ic() -> PocketIc {
+    builder().build()
+}
+
+/// An instance whose certificates an agent can check. Real PocketIC's root key is its NNS subnet's.
+pub(crate) fn pocket_ic_with_root_key() -> PocketIc {
+    if is_real() { builder().with_nns_subnet().build() } else { pocket_ic() }
+}
+
+fn is_real() -> bool {
+    env::var_os("POCKET_IC_BIN").is_some()
+}
+
+fn builder() -> PocketIcBuilder {
+    static STAND_IN: LazyLock<Server> = LazyLock::new(Server::start);
+
+    let builder = PocketIcBuilder::new().with_application_subnet();
+    if is_real() {
+        // Tests upgrade many times in a row, which a subnet would throttle.
+        builder.with_icp_config(IcpConfig {
+            canister_execution_rate_limiting: Some(IcpConfigFlag::Disabled),
+            ..IcpConfig::default()
+        })
+    } else {
+        builder.with_server_url(STAND_IN.url().parse().expect("the stand-in's URL"))
+    }
+}
