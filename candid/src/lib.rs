@@ -6,6 +6,7 @@ pub mod limits;
 mod operating;
 mod reading;
 mod sending;
+pub mod text;
 mod watching;
 
 pub use error::{Done, Error};

@@ -1,1 +1,26 @@
+//! notify: a durable inbox for each principal. docs/architecture.md is the map, and docs/rules.md
+//! has the rules that comments cite by number.
 
+mod access;
+mod budget;
+mod check;
+mod delivery;
+mod endpoints;
+mod gate;
+mod inbox;
+mod jobs;
+mod metrics;
+mod notices;
+mod preferences;
+mod producers;
+mod quiet_hours;
+mod reading;
+mod retention;
+mod retraction;
+mod sending;
+mod settings;
+mod state;
+mod storage;
+mod time;
+mod topics;
+mod workers;

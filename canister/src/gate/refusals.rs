@@ -1,0 +1,40 @@
+//! The records of refusals: `rejects`, and the totals behind the metrics.
+
+use std::collections::BTreeMap;
+
+use candid::Principal;
+use notify_types::{Error, Reject, Timestamp};
+
+use crate::storage::Store;
+
+/// Records a call's refusals, with one write for each distinct reason.
+pub fn record<'a>(
+    store: &mut Store,
+    caller: Principal,
+    errors: impl IntoIterator<Item = &'a Error>,
+    now: Timestamp,
+) {
+    let mut counts: BTreeMap<String, u64> = BTreeMap::new();
+    for error in errors {
+        store.totals.update(|totals| match error {
+            Error::Unauthorized { .. } => totals.unauthorized += 1,
+            Error::Invalid { .. } | Error::Other { .. } => totals.invalid += 1,
+            Error::RateLimited { .. } => totals.rate_limited += 1,
+            Error::AtCapacity { .. } => totals.at_capacity += 1,
+        });
+        // Its figures differ each time, and would make each refusal a reason of its own.
+        let is_rate = matches!(error, Error::RateLimited { .. });
+        *counts
+            .entry(if is_rate { "rate limited".into() } else { error.to_string() })
+            .or_default() += 1;
+    }
+    for (reason, count) in counts {
+        let from_producer = store.producers.by_sender(caller).is_some();
+        let serial = store.next_serial();
+        store.rejects.record(
+            &Reject { caller, reason, count, last_at: now },
+            from_producer,
+            serial,
+        );
+    }
+}

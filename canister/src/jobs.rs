@@ -1,0 +1,196 @@
+//! Fan-outs and retractions to a topic, which run in slices (rule 5).
+//!
+//! A slice stores its cursor in the same message as its rows, so both last or neither does: that is
+//! all that exactly-once needs.
+
+use candid::Principal;
+use notify_types::{Error, Job, Tally, Timestamp};
+
+use crate::access::{Call, Caller};
+use crate::budget::{Budget, Step};
+use crate::delivery::Courier;
+use crate::gate::Message;
+use crate::quiet_hours::Clock;
+use crate::retraction::Retraction;
+use crate::storage::{Account, Chore, JobRecord, Stage, Store, Task, Work};
+use crate::time::DAY;
+
+/// How long a finished job can be read.
+const KEPT_FOR: u64 = 7 * DAY;
+/// Members read at a time, so that the heap does not grow with the topic.
+const MEMBERS_AT_ONCE: usize = 100;
+
+pub fn job(call: Call<Caller>, id: u64) -> Result<Option<Job>, Error> {
+    let producer = call.store.producers.by_sender(call.who.principal).map(|account| account.id);
+    let job = call.store.jobs.get(id).filter(|job| Some(job.producer) == producer);
+    Ok(job.and_then(|JobRecord { tally, stage, .. }| match stage {
+        Stage::Queued(_) => Some(Job { finished: false, tally }),
+        Stage::Finished(at) => (call.now < at + KEPT_FOR).then_some(Job { finished: true, tally }),
+    }))
+}
+
+/// Returns the job's id.
+pub fn queue_message(
+    store: &mut Store,
+    account: &mut Account,
+    topic: String,
+    message: &Message,
+) -> u64 {
+    let (arrival, subject_ref) = (message.arrival(), message.content().subject_ref.clone());
+    message.share(store, 1);
+    if let Some(subject_ref) = &subject_ref {
+        let mut pending = store.jobs.subject(account.id, subject_ref);
+        pending.jobs += 1;
+        store.jobs.set_subject(account.id, subject_ref, pending);
+    }
+    queue(
+        store,
+        account,
+        arrival.serial,
+        topic,
+        Task::Deliver { terms: arrival.terms, subject_ref },
+    );
+    arrival.serial
+}
+
+pub fn queue(store: &mut Store, account: &mut Account, id: u64, topic: String, task: Task) {
+    let set = store.topics.get(account.id, &topic).map(|topic| topic.set);
+    let stage = Stage::Queued(Work { task, topic, set, cursor: None });
+    store.jobs.enqueue(JobRecord { id, producer: account.id, tally: Tally::default(), stage });
+    account.unfinished_jobs += 1;
+}
+
+pub fn any_waiting(store: &Store, _now: Timestamp) -> bool {
+    store.jobs.unfinished() > 0
+}
+
+/// Gives producers their turns until the budget is spent.
+pub fn run_slice(store: &mut Store, now: Timestamp, budget: &mut Budget) {
+    let clock = &mut Clock::at(now);
+    while !budget.is_spent()
+        && let Some(mut job) = store.jobs.take_turn()
+    {
+        let Stage::Queued(work) = &job.stage else { panic!("a finished job is queued") };
+        let mut run = Run { job: &job, work: work.clone(), tally: job.tally, budget };
+        let finished = run.advance(store, clock);
+        let Run { work, tally, .. } = run;
+        job.tally = tally;
+        if finished {
+            budget.step();
+            wind_up(store, &job, &work.task, now);
+        }
+        job.stage = if finished { Stage::Finished(now) } else { Stage::Queued(work) };
+        store.jobs.save(job);
+    }
+}
+
+/// One job's turn.
+struct Run<'a> {
+    job: &'a JobRecord,
+    work: Work,
+    tally: Tally,
+    budget: &'a mut Budget,
+}
+
+impl Run<'_> {
+    /// Returns whether the job is finished.
+    fn advance(&mut self, store: &mut Store, clock: &mut Clock) -> bool {
+        let JobRecord { id, producer, .. } = *self.job;
+        let now = clock.now;
+        match self.work.task.clone() {
+            Task::Retract { subject_ref } => {
+                let retraction = Retraction { producer, subject_ref: &subject_ref, serial: id };
+                self.for_members(store, |store, member, tally| {
+                    tally.retracted += retraction.apply(store, member, now);
+                })
+            }
+            // Giving up must not need the text, which may be the very thing that traps.
+            Task::Deliver { .. } if self.budget.gives_up_next() => {
+                self.for_members(store, |_, _, _| {})
+            }
+            Task::Deliver { terms, subject_ref } => {
+                let message = Message::of_job(store, id, producer, terms);
+                let pending = subject_ref.map(|subject| store.jobs.subject(producer, &subject));
+                let retracted_from =
+                    pending.map(|pending| pending.retracted_from).filter(|&set| set != 0);
+                let mut courier = Courier::to_many(&message, clock);
+                let finished = self.for_members(store, |store, member, tally| {
+                    if Some(member) == message.actor() {
+                        return;
+                    }
+                    let retracted_at =
+                        retracted_from.and_then(|set| store.topics.members.get(set, member));
+                    if retracted_at.is_some_and(|serial| serial > id) {
+                        tally.retracted += 1;
+                    } else {
+                        courier.deliver(store, member);
+                    }
+                });
+                add(&mut self.tally, courier.finish(store).tally);
+                finished
+            }
+        }
+    }
+
+    /// Visits those who were members when the job was queued and still are, from the cursor on.
+    /// Returns whether it reached the end.
+    fn for_members(
+        &mut self,
+        store: &mut Store,
+        mut visit: impl FnMut(&mut Store, Principal, &mut Tally),
+    ) -> bool {
+        let producer = store.producers.get(self.job.producer);
+        let topic = producer.and_then(|account| store.topics.get(account.id, &self.work.topic));
+        let Some(set) = self.work.set.filter(|&set| topic.is_some_and(|topic| topic.set == set))
+        else {
+            return true;
+        };
+        loop {
+            let members = store.topics.members.after(set, self.work.cursor);
+            let members: Vec<(Principal, u64)> = members.take(MEMBERS_AT_ONCE).collect();
+            for &(member, joined) in &members {
+                match self.budget.step() {
+                    None => return false,
+                    Some(_) if joined > self.job.id => {}
+                    Some(Step::Try) => visit(store, member, &mut self.tally),
+                    Some(Step::GiveUp) => {
+                        self.tally.dropped += 1;
+                        store.totals.update(|totals| totals.dropped += 1);
+                    }
+                }
+                self.work.cursor = Some(member);
+            }
+            if members.len() < MEMBERS_AT_ONCE {
+                return true;
+            }
+        }
+    }
+}
+
+/// Lets go of what a job held while it was queued.
+fn wind_up(store: &mut Store, job: &JobRecord, task: &Task, now: Timestamp) {
+    if let Task::Deliver { subject_ref, .. } = task {
+        store.inboxes.shared.release(job.id);
+        if let Some(subject_ref) = subject_ref {
+            let mut pending = store.jobs.subject(job.producer, subject_ref);
+            pending.jobs -= 1;
+            store.jobs.set_subject(job.producer, subject_ref, pending);
+            if pending.jobs == 0 && pending.retracted_from != 0 {
+                store.chores.add(now, Chore::EmptySet(pending.retracted_from));
+            }
+        }
+    }
+    if let Some(mut account) = store.producers.get(job.producer) {
+        account.unfinished_jobs -= 1;
+        store.producers.save(&account);
+    }
+    store.chores.add(now + KEPT_FOR, Chore::ForgetJob(job.id));
+}
+
+fn add(tally: &mut Tally, more: Tally) {
+    tally.appended += more.appended;
+    tally.held += more.held;
+    tally.coalesced += more.coalesced;
+    tally.muted += more.muted;
+    tally.dropped += more.dropped;
+}

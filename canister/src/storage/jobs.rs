@@ -1,0 +1,149 @@
+//! Topic jobs, and the order in which they run.
+
+use candid::Principal;
+use ic_stable_structures::StableBTreeMap;
+use notify_types::{Tally, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::encoding::{Cbor, scoped_key};
+use super::memory::{Region, RegionId, Regions, root};
+use super::producers::ProducerId;
+use super::slot::Slot;
+
+/// What an event carries beside its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Terms {
+    #[serde(with = "super::encoding::level")]
+    pub level: notify_types::Level,
+    pub expires_at: Timestamp,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Task {
+    /// The text is the shared one of the job's id, which the job holds.
+    Deliver {
+        terms: Terms,
+        subject_ref: Option<String>,
+    },
+    Retract {
+        subject_ref: String,
+    },
+}
+
+/// What an unfinished job has still to do.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Work {
+    pub task: Task,
+    pub topic: String,
+    /// The topic's set when the job was queued, if it had one.
+    pub set: Option<u64>,
+    /// The last member dealt with.
+    pub cursor: Option<Principal>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Stage {
+    Queued(Work),
+    Finished(Timestamp),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct JobRecord {
+    /// The serial at which the job was accepted.
+    pub id: u64,
+    pub producer: ProducerId,
+    #[serde(with = "StoredTally")]
+    pub tally: Tally,
+    pub stage: Stage,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Tally")]
+struct StoredTally {
+    appended: u64,
+    held: u64,
+    coalesced: u64,
+    muted: u64,
+    dropped: u64,
+    retracted: u64,
+}
+
+/// A subject that queued jobs have still to deliver.
+#[derive(Clone, Copy, Default)]
+pub struct PendingSubject {
+    pub jobs: u64,
+    /// The set of recipients that it was retracted from meanwhile. Zero is none.
+    pub retracted_from: u64,
+}
+
+pub struct Jobs {
+    records: StableBTreeMap<u64, Cbor<JobRecord>, Region>,
+    queue: StableBTreeMap<(ProducerId, u64), (), Region>,
+    subjects: StableBTreeMap<Vec<u8>, (u64, u64), Region>,
+    /// The producer that had the last turn.
+    turn: Slot<ProducerId>,
+}
+
+impl Jobs {
+    pub fn open(regions: &Regions) -> Self {
+        Self {
+            records: StableBTreeMap::init(regions.get(RegionId::Jobs)),
+            queue: StableBTreeMap::init(regions.get(RegionId::JobQueue)),
+            subjects: StableBTreeMap::init(regions.get(RegionId::JobSubjects)),
+            turn: Slot::open(regions, root::JOB_TURN),
+        }
+    }
+
+    pub fn unfinished(&self) -> u64 {
+        self.queue.len()
+    }
+
+    pub fn get(&self, id: u64) -> Option<JobRecord> {
+        self.records.get(&id).map(|Cbor(job)| job)
+    }
+
+    pub fn enqueue(&mut self, job: JobRecord) {
+        self.queue.insert((job.producer, job.id), ());
+        self.save(job);
+    }
+
+    pub fn save(&mut self, job: JobRecord) {
+        if matches!(job.stage, Stage::Finished(_)) {
+            self.queue.remove(&(job.producer, job.id));
+        }
+        self.records.insert(job.id, Cbor(job));
+    }
+
+    pub fn forget(&mut self, id: u64) {
+        self.records.remove(&id);
+    }
+
+    /// The oldest unfinished job of the producer whose turn is next.
+    pub fn take_turn(&mut self) -> Option<JobRecord> {
+        let later = self.queue.keys_range((self.turn.get() + 1, 0)..).next();
+        let (producer, id) = later.or_else(|| self.queue.keys().next())?;
+        self.turn.set(producer);
+        Some(self.get(id).expect("a queued job is missing"))
+    }
+
+    pub fn subject(&self, producer: ProducerId, subject_ref: &str) -> PendingSubject {
+        let stored = self.subjects.get(&scoped_key(producer, subject_ref));
+        stored
+            .map(|(jobs, retracted_from)| PendingSubject { jobs, retracted_from })
+            .unwrap_or_default()
+    }
+
+    pub fn set_subject(
+        &mut self,
+        producer: ProducerId,
+        subject_ref: &str,
+        pending: PendingSubject,
+    ) {
+        let key = scoped_key(producer, subject_ref);
+        if pending.jobs == 0 {
+            self.subjects.remove(&key);
+        } else {
+            self.subjects.insert(key, (pending.jobs, pending.retracted_from));
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! A producer's topics, and their members.
+
+use candid::Principal;
+use notify_types::{Done, Error, Members, MembersResult, limits};
+
+use crate::access::{Call, Sender};
+use crate::check;
+use crate::storage::{Chore, Sets, Topic};
+
+pub fn add_members(call: Call<Sender>, topic: String, members: Vec<Principal>) -> MembersResult {
+    change(call, &topic, members, |sets, topic, member, serial| {
+        // A member added again keeps its serial, and so its place in the jobs that are queued.
+        if sets.get(topic.set, member).is_none() {
+            sets.insert(topic.set, member, serial);
+            topic.size += 1;
+        }
+    })
+}
+
+pub fn remove_members(call: Call<Sender>, topic: String, members: Vec<Principal>) -> MembersResult {
+    change(call, &topic, members, |sets, topic, member, _| {
+        topic.size -= u64::from(sets.remove(topic.set, member));
+    })
+}
+
+fn change(
+    Call { store, who, .. }: Call<Sender>,
+    name: &str,
+    members: Vec<Principal>,
+    change: impl Fn(&mut Sets, &mut Topic, Principal, u64),
+) -> MembersResult {
+    check::reference("topic", name)?;
+    let members = check::principals("members", members, limits::PRINCIPALS_PER_CALL)?;
+    let serial = store.next_serial();
+    let mut topic =
+        store.topics.get(who.account.id, name).unwrap_or(Topic { set: serial, size: 0 });
+    for member in members {
+        change(&mut store.topics.members, &mut topic, member, serial);
+    }
+    store.topics.save(who.account.id, name, topic);
+    Ok(Members { members: topic.size })
+}
+
+pub fn members(
+    call: Call<Sender>,
+    topic: String,
+    after: Option<Principal>,
+) -> Result<Vec<Principal>, Error> {
+    check::reference("topic", &topic)?;
+    let topics = &call.store.topics;
+    let topic = topics.get(call.who.account.id, &topic);
+    let members = topic.iter().flat_map(|topic| topics.members.after(topic.set, after));
+    Ok(members.map(|(member, _)| member).take(limits::PAGE_ITEMS).collect())
+}
+
+pub fn delete_topic(Call { store, who, now }: Call<Sender>, name: String) -> Done {
+    check::reference("topic", &name)?;
+    if let Some(topic) = store.topics.get(who.account.id, &name) {
+        store.topics.save(who.account.id, &name, Topic { size: 0, ..topic });
+        store.chores.add(now, Chore::EmptySet(topic.set));
+    }
+    Ok(())
+}
