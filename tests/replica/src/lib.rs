@@ -1,1 +1,16 @@
+//! A development-only stand-in for an Internet Computer replica, which runs real wasm.
+//!
+//! [`Server`] speaks to the `pocket-ic` crate and to agents. [`Subnet`] is the same replica with no
+//! network, and tells what each call cost.
 
+mod costs;
+mod reject;
+mod server;
+mod subnet;
+mod system_state;
+mod wasm;
+
+pub use ic_management_canister_types::CanisterInstallMode;
+pub use reject::{Answer, Reject};
+pub use server::Server;
+pub use subnet::{Footprint, Subnet, Usage};
