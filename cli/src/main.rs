@@ -1,1 +1,34 @@
-fn main() {}
+//! `notify`: sends to a notify canister, and reads an inbox, from scripts.
+
+mod args;
+mod connection;
+mod identity;
+mod inbox;
+mod message;
+mod outcome;
+mod report;
+mod send;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use serde_json::json;
+
+use args::{Args, Command};
+use report::{Report, Status};
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    let Args { command, target, json } = Args::parse();
+    let result = match command {
+        Command::Send(args) => send::run(*args, &target).await,
+        Command::Inbox(args) => inbox::run(args, &target).await,
+        Command::Whoami => whoami(&target),
+    };
+    result.unwrap_or_else(|failure| failure).print(json)
+}
+
+fn whoami(target: &args::Target) -> Result<Report, Report> {
+    let principal = identity::load(target)?.sender().map_err(Report::failed)?.to_text();
+    Ok(Report::new(Status::Shown, &principal, json!({ "principal": principal })))
+}

@@ -1,0 +1,12 @@
+//! The built `notify` binary against the shipped wasm, through a live gateway on loopback.
+
+mod go_between;
+#[path = "../../../tests/tests/operating/icp.rs"]
+mod icp;
+mod identities;
+mod inbox;
+mod input;
+mod network;
+mod sending;
+mod setup;
+mod usage;
