@@ -1,4 +1,4 @@
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use candid::{Principal, encode_one};
 use notify_types::{ProducerArgs, Settings};
@@ -32,7 +32,12 @@ impl World {
 
     /// With the clock at the real time, so that it can [`go_live`](Self::go_live).
     pub fn at_wall_clock() -> Self {
-        Self::start(pocket_ic_with_root_key(), SystemTime::now().into(), None)
+        Self::before_wall_clock(Duration::ZERO)
+    }
+
+    /// As [`at_wall_clock`](Self::at_wall_clock), with `lead` in which to play a past.
+    pub fn before_wall_clock(lead: Duration) -> Self {
+        Self::start(pocket_ic_with_root_key(), (SystemTime::now() - lead).into(), None)
     }
 
     fn start(pic: PocketIc, time: Time, settings: Option<Settings>) -> Self {
