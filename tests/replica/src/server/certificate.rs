@@ -9,7 +9,6 @@ use ic_certification::{Certificate, HashTree, empty, fork, labeled, leaf};
 use serde::Serialize;
 use serde_bytes::Bytes;
 
-use super::instance::wall_clock;
 use crate::Answer;
 use crate::subnet::{MessageId, canister_id};
 
@@ -91,9 +90,8 @@ impl StateTree {
         }
     }
 
-    /// Stamped with the wall clock, which is what agents compare it with.
-    pub fn certify(mut self) -> Vec<u8> {
-        self.insert(&[b"time"], leb128(wall_clock()));
+    pub fn certify(mut self, time: u64) -> Vec<u8> {
+        self.insert(&[b"time"], leb128(time));
         let tree = self.into_hash_tree();
         let signed = [&b"\x0dic-state-root"[..], &tree.digest()].concat();
         let signature = KEYS.root.sign(&signed).serialize().to_vec();

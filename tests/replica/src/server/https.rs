@@ -16,7 +16,7 @@ use serde_bytes::ByteBuf;
 use super::certificate::{KEYS, StateTree, cbor};
 use super::envelope::{Authentic, principal};
 use super::failure::{Failure, unknown_route};
-use super::instance::{Instance, wall_clock};
+use super::instance::Instance;
 use crate::subnet::{Ingress, MessageId};
 use crate::{Answer, Reject, Subnet};
 
@@ -47,16 +47,17 @@ async fn query(
     let request = Authentic::open(&body, "query")?;
     let id = request.id;
     let Ingress { canister, sender, method, arg } = request.into_call(effective)?;
-    let answer = instance.with(move |subnet| subnet.query(canister, sender, &method, arg)).await;
-    Ok(respond(signed_by_node(answer, id)))
+    let query = move |subnet: &mut Subnet| subnet.query(canister, sender, &method, arg);
+    let (answer, time) = instance.stamped(query).await;
+    Ok(respond(signed_by_node(answer, id, time)))
 }
 
-fn signed_by_node(answer: Answer, id: RequestId) -> Fields {
+fn signed_by_node(answer: Answer, id: RequestId, time: u64) -> Fields {
     let mut fields = match answer {
         Ok(arg) => vec![("status", "replied".into()), ("reply", map(vec![("arg", arg.into())]))],
         Err(reject) => rejection("rejected", reject),
     };
-    let timestamp = ("timestamp", Value::from(wall_clock()));
+    let timestamp = ("timestamp", Value::from(time));
     let signed = [fields.clone(), vec![timestamp.clone(), ("request_id", id[..].into())]].concat();
     let hash = to_request_id(&map(signed)).expect("text, bytes and numbers can be hashed");
     let signature = KEYS.node.sign_message(&[b"\x0bic-response", &hash[..]].concat());
@@ -77,13 +78,14 @@ async fn call(
     let submit = move |subnet: &mut Subnet| {
         subnet.submit(id, ingress).map(|()| if live { subnet.await_answer(id) } else { None })
     };
-    Ok(match instance.with(submit).await {
+    let (outcome, time) = instance.stamped(submit).await;
+    Ok(match outcome {
         Err(reject) => respond(rejection("non_replicated_rejection", reject)),
         Ok(None) => StatusCode::ACCEPTED.into_response(),
         Ok(Some(answer)) => {
             let mut tree = StateTree::default();
             tree.insert_request(&id, Some(&answer));
-            respond(vec![("status", "replied".into()), ("certificate", tree.certify().into())])
+            respond(vec![("status", "replied".into()), ("certificate", tree.certify(time).into())])
         }
     })
 }
@@ -98,7 +100,8 @@ async fn read_state(
         let mut tree = StateTree::default();
         paths.iter().try_for_each(|path| reveal(subnet, sender, path, &mut tree)).map(|()| tree)
     };
-    Ok(respond(vec![("certificate", instance.with(read).await?.certify().into())]))
+    let (tree, time) = instance.stamped(read).await;
+    Ok(respond(vec![("certificate", tree?.certify(time).into())]))
 }
 
 /// Adds what lies at `path` to the tree, if there is anything and `sender` may see it.

@@ -26,6 +26,15 @@ impl Instance {
         task.await.expect("the subnet does not panic")
     }
 
+    /// Also gives the time to sign: the wall clock, which agents compare it with, read before
+    /// anything else can change the subnet, so that a later stamp never shows an older state.
+    pub async fn stamped<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&mut Subnet) -> T + Send + 'static,
+    ) -> (T, u64) {
+        self.with(|subnet| (work(subnet), wall_clock())).await
+    }
+
     pub fn is_live(&self) -> bool {
         self.progress.lock().unwrap().is_some()
     }
