@@ -55,7 +55,7 @@ impl Instance {
                 // Adding the elapsed time keeps a clock that was set ahead running too.
                 let elapsed = std::mem::replace(&mut last, Instant::now()).elapsed();
                 let round = move |subnet: &mut Subnet| {
-                    subnet.skip_to(subnet.time() + elapsed.as_nanos() as u64);
+                    subnet.skip_to(wall_clock().max(subnet.time() + elapsed.as_nanos() as u64));
                     subnet.tick();
                 };
                 instance.with(round).await;
