@@ -7,6 +7,8 @@ mod check;
 mod delivery;
 mod endpoints;
 mod gate;
+#[cfg(target_arch = "wasm32")]
+mod heap;
 mod inbox;
 mod jobs;
 mod metrics;

@@ -80,14 +80,24 @@ fn post_upgrade() {
 
 fn start(configure: impl FnOnce(&mut Store, Settings) -> Done) {
     state::open();
-    wire::prepare_argument::<PageArgs>();
-    wire::prepare_reply::<Page>();
-    wire::prepare_reply::<u32>();
+    prepare_busiest_types();
     let settings = wire::decode(|arguments| arguments.next::<Option<Settings>>());
     settings
         .and_then(|settings| with_store(|store| configure(store, settings.unwrap_or_default())))
         .unwrap_or_else(|error| ic_cdk::trap(error.to_string()));
     workers::start();
+}
+
+/// A query cannot keep a type that it builds, and those built now lie in the heap's first page.
+fn prepare_busiest_types() {
+    wire::prepare::<(), u32>();
+    wire::prepare::<PageArgs, Page>();
+    wire::prepare::<Vec<u64>, Change>();
+    wire::prepare::<Option<Timestamp>, Change>();
+    wire::prepare::<Principal, AppendResult>();
+    wire::prepare::<Event, AppendResult>();
+    wire::prepare::<Vec<BatchItem>, BatchResult>();
+    wire::prepare::<Audience, DeliveryResult>();
 }
 
 /// A trap is the only way to give a reason from here.

@@ -5,7 +5,7 @@ use std::any::TypeId;
 use std::cell::RefCell;
 
 use candid::de::IDLDeserialize;
-use candid::ser::{TypeSerialize, ValueSerializer};
+use candid::ser::{IDLBuilder, TypeSerialize, ValueSerializer};
 use candid::types::{Serializer, Type};
 use candid::{CandidType, DecoderConfig};
 use notify_types::{Change, Error, HttpResponse, Page, Preferences, Settings, limits};
@@ -35,6 +35,8 @@ fn with_known<T: CandidType + 'static, R>(read: impl FnOnce(&mut Known) -> R) ->
         let id = TypeId::of::<T>();
         let index = known.iter().position(|known| known.id == id).unwrap_or_else(|| {
             known.push(Known { id, ty: T::ty(), reply_head: None });
+            // A new builder empties the library's own memo, which holds every doc comment too.
+            IDLBuilder::new();
             known.len() - 1
         });
         read(&mut known[index])
@@ -104,13 +106,10 @@ fn with_reply_head<T: CandidType + 'static>(use_head: impl FnOnce(&[u8])) {
     });
 }
 
-/// Builds an argument's type ahead of use. A query cannot keep what it builds.
-pub fn prepare_argument<T: CandidType + 'static>() {
-    Argument::<T>::ty();
-}
-
-pub fn prepare_reply<T: CandidType + 'static>() {
-    with_reply_head::<T>(|_| {});
+/// Builds the types of an argument and a reply ahead of their use.
+pub fn prepare<A: CandidType + 'static, R: CandidType + 'static>() {
+    Argument::<A>::ty();
+    with_reply_head::<R>(|_| {});
 }
 
 fn reply<T: CandidType + 'static>(value: &T) {
