@@ -196,6 +196,10 @@ fn is_loopback(url: &Url) -> bool {
 
 fn http_client(url: &Url, timeout: Duration) -> Result<Client, Report> {
     let mut builder = Client::builder().timeout(timeout);
+    if url.scheme() == "http" {
+        // Otherwise a container with no CA certificates could not reach even a local network.
+        builder = builder.tls_certs_only([]);
+    }
     if is_loopback(url) {
         // Neither a proxy, a redirect nor a name server may take these requests off the machine.
         builder = builder.no_proxy().redirect(redirect::Policy::none());

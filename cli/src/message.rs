@@ -30,15 +30,15 @@ impl Message {
             _ => standard_input()
                 .map_err(|error| Report::failed(format!("cannot read standard input: {error}")))?,
         };
-        let message = Self::compose(title.unwrap_or_default().to_string_lossy().into_owned(), raw);
+        let message = Self::compose(title.unwrap_or_default().to_string_lossy().into_owned(), &raw);
         if message.title.is_empty() {
             return Err(Report::usage("nothing to send: give a message, a --title or some input"));
         }
         Ok(Self { truncated: message.truncated || overflowed, ..message })
     }
 
-    fn compose(title: String, text: String) -> Self {
-        let text = clean_body(text);
+    fn compose(title: String, raw: &str) -> Self {
+        let text = clean_lines(raw);
         let mut title = clean_title(title);
         let mut body = &*text;
         if title.is_empty() {
@@ -64,6 +64,18 @@ fn standard_input() -> io::Result<(String, bool)> {
     let overflowed = bytes.len() as u64 == MAX_INPUT_BYTES
         && io::copy(&mut input.take(MAX_DISCARDED_BYTES), &mut io::sink())? > 0;
     Ok((encoding_rs::UTF_8.decode(&bytes).0.into_owned(), overflowed))
+}
+
+/// A progress meter redraws its line after a lone CR. The canister would only remove the CR and run
+/// the readings together, so each becomes a line.
+fn clean_lines(raw: &str) -> String {
+    let mut text = String::new();
+    for line in raw.lines() {
+        let readings = line.split('\r').map(|reading| clean_body(reading.to_owned()));
+        text += &readings.filter(|reading| !reading.is_empty()).collect::<Vec<_>>().join("\n");
+        text.push('\n');
+    }
+    text
 }
 
 /// Keeps the indentation of the first line that has text, as a table's header needs.

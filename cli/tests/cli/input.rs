@@ -21,6 +21,8 @@ fn the_first_line_with_text_is_the_title_however_the_tool_writes_it() {
         clean.into(),
         clean.trim_end().into(),
         clean.replace('\n', "\r\n").into(),
+        clean.replace('\n', "\r").into(),
+        clean.replace('\n', "\r\x1b[K\r\n").into(),
         format!("\u{feff}{clean}").into(),
         utf_16,
         "\x1b[0m\n \n\x1b[1;32mSauvegarde réussie\x1b(B\x1b[m\n\n  3 files\x07\n12 MB\n\n".into(),

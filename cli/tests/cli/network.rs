@@ -87,6 +87,12 @@ fn the_root_key_is_fetched_from_loopback_and_never_through_a_proxy() {
 }
 
 #[test]
+fn a_local_network_needs_no_ca_certificates() {
+    let live = Live::new();
+    run(live.command(&["inbox"]).env("SSL_CERT_FILE", "/dev/null")).line(0);
+}
+
+#[test]
 fn any_other_address_must_prove_itself_against_a_known_root_key() {
     let live = Live::new();
     let between = GoBetween::start(&live.url, |_| Answer::Passed);
