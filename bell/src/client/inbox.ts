@@ -1,0 +1,149 @@
+import type { Identity } from "@icp-sdk/core/agent";
+import { Principal } from "@icp-sdk/core/principal";
+import type { Change } from "./changes.js";
+import { MAX_PAGE_SIZE } from "./listing.js";
+import type { Filter, InboxOptions, InboxState, Mute, QuietHours, Row } from "./model.js";
+import { Session } from "./session.js";
+
+const SIGNED_OUT: InboxState = { filter: "all", hasMore: false, loadingMore: false, saving: false };
+
+/**
+ * The signed-in user's inbox, kept current, with no user interface.
+ *
+ * A change shows in `state` at once. Its promise never rejects: it resolves to true when the
+ * canister has taken the change, and to false when it was rolled back (see `state.failure`).
+ */
+export class Inbox {
+  readonly #options: InboxOptions & { pageSize: number };
+  /** An event target, so that a listener that throws cannot break the inbox. */
+  readonly #changes = new EventTarget();
+  #identity?: Identity | null;
+  #session?: Session;
+  #state = SIGNED_OUT;
+
+  constructor({ pageSize = 20, ...options }: InboxOptions) {
+    if (!Number.isInteger(pageSize) || pageSize < 1 || pageSize > MAX_PAGE_SIZE) {
+      throw new RangeError(`The page size must be a whole number from 1 to ${MAX_PAGE_SIZE}`);
+    }
+    this.#options = { ...options, pageSize, canisterId: parseCanisterId(options.canisterId) };
+  }
+
+  get state(): InboxState {
+    return this.#state;
+  }
+
+  /** Calls `listener` now and at each change. Returns the function that unsubscribes. */
+  readonly subscribe = (listener: (state: InboxState) => void): (() => void) => {
+    const tell = (): void => listener(this.#state);
+    this.#changes.addEventListener("change", tell);
+    tell();
+    return () => this.#changes.removeEventListener("change", tell);
+  };
+
+  /** Forgets the last user at once. `null` or the anonymous identity signs out and stops polling. */
+  setIdentity(identity: Identity | null | undefined): void {
+    if (identity === this.#identity) return;
+    this.#identity = identity;
+    this.#session?.end();
+    this.#session = undefined;
+    this.#publish();
+    if (!identity || identity.getPrincipal().isAnonymous()) return;
+    this.#session = new Session(this.#options, identity, this.#publish);
+    void this.#session.poll();
+  }
+
+  /** Reads now. Call it when the app knows that something was just sent. */
+  async refresh(): Promise<void> {
+    await this.#session?.poll();
+  }
+
+  /** Reads the first page, and keeps the rows current until `close`. */
+  async open(): Promise<void> {
+    if (this.#session) this.#session.watched.rows = true;
+    await this.#session?.refresh(true);
+  }
+
+  /** Reads the preferences, and keeps them current until `close`. */
+  async loadPreferences(): Promise<void> {
+    if (this.#session) this.#session.watched.preferences = true;
+    await this.#session?.refresh();
+  }
+
+  /** Goes back to reading the count alone. */
+  close(): void {
+    if (this.#session) Object.assign(this.#session.watched, { rows: false, preferences: false });
+  }
+
+  async setFilter(filter: Filter): Promise<void> {
+    if (filter === this.#state.filter) return;
+    this.#session?.store.setFilter(filter);
+    await this.#session?.refresh(true);
+  }
+
+  async loadMore(): Promise<void> {
+    if (!this.#session || !this.#state.hasMore || this.#state.loadingMore) return;
+    this.#session.store.loadingMore = true;
+    await this.#session.refresh();
+  }
+
+  /** Pass the row as it was drawn: if it has taken another event since, it stays unread. */
+  markRead(row: Row): Promise<boolean> {
+    return row.read ? Promise.resolve(true) : this.#mark("markRead", row);
+  }
+
+  /** Pass the row as it was drawn: if it has taken another event since, it stays. */
+  dismiss(row: Row): Promise<boolean> {
+    return this.#mark("dismiss", row);
+  }
+
+  /** Marks `newestShown` and all older rows, loaded or not. With no row shown it does nothing. */
+  markAllRead(newestShown = this.#state.rows?.[0]): Promise<boolean> {
+    if (!newestShown) return Promise.resolve(false);
+    return this.#change({ action: "markAllRead", seenUpTo: newestShown.version });
+  }
+
+  clearRead(): Promise<boolean> {
+    return this.#change({ action: "clearRead", ids: this.#session?.readIds ?? [] });
+  }
+
+  mute(mute: Mute): Promise<boolean> {
+    return this.#change({ action: "mute", mute });
+  }
+
+  unmute(mute: Mute): Promise<boolean> {
+    return this.#change({ action: "unmute", mute });
+  }
+
+  /** `null` turns quiet hours off. */
+  setQuietHours(quietHours: QuietHours | null): Promise<boolean> {
+    return this.#change({ action: "setQuietHours", quietHours: quietHours ?? undefined });
+  }
+
+  clearFailure(): void {
+    if (this.#session) this.#session.store.failure = undefined;
+    this.#publish();
+  }
+
+  #mark(action: "markRead" | "dismiss", { id, version, read }: Row): Promise<boolean> {
+    return this.#change({ action, id, seenUpTo: version, wasUnread: !read });
+  }
+
+  #change(change: Change): Promise<boolean> {
+    return this.#session?.change(change) ?? Promise.resolve(false);
+  }
+
+  readonly #publish = (): void => {
+    const state = this.#session?.state ?? SIGNED_OUT;
+    if (state === this.#state) return;
+    this.#state = state;
+    this.#changes.dispatchEvent(new Event("change"));
+  };
+}
+
+function parseCanisterId(id: string | Principal): Principal {
+  try {
+    return Principal.from(typeof id === "string" ? id.trim().toLowerCase() : id);
+  } catch (cause) {
+    throw new TypeError(`"${String(id)}" is not a canister id`, { cause });
+  }
+}

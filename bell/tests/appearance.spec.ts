@@ -1,0 +1,162 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import type { Bell } from "./support/bell.js";
+import { expect, numbered, test } from "./support/test.js";
+
+const DARK = "rgb(27, 29, 34)";
+const LIGHT = "rgb(255, 255, 255)";
+
+/** Also leaves a screenshot of the state in test-results/. */
+async function expectAccessible(bell: Bell, state: string): Promise<void> {
+  await bell.page.screenshot({ path: test.info().outputPath(`${state}.png`) });
+  const { violations } = await new AxeBuilder({ page: bell.page })
+    .options({ preload: false })
+    .setLegacyMode()
+    .analyze();
+  const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+  expect.soft(found, state).toEqual([]);
+}
+
+for (const colorScheme of ["light", "dark"] as const) {
+  test.describe(colorScheme, () => {
+    test.use({ colorScheme, viewport: { width: 560, height: 700 } });
+
+    test("every state passes axe", async ({ load, network, user }) => {
+      test.slow();
+      const bell = await load({ attributes: 'page-size="4"' });
+      const loading = network.hold("page", "request");
+      await bell.button.click();
+      await expect(bell.panel).toHaveCSS("background-color", colorScheme === "dark" ? DARK : LIGHT);
+      await expectAccessible(bell, "loading");
+      await loading.drop();
+      await expect(bell.panel).toContainText("offline");
+      await expectAccessible(bell, "offline");
+      await bell.refresh();
+      await expectAccessible(bell, "empty");
+
+      const old = {
+        title: "Payout sent",
+        kind: "payout",
+        body: "42 ICP",
+        level: "Urgent",
+      } as const;
+      await user.receive({ title: "Oldest" }, old, old);
+      await user.canister.mark_all_read([]);
+      const claim = { title: "Claimed", kind: "claim", link: "/app/", actor: user.principal };
+      await user.receive(
+        { title: "A review", kind: "review", body: "Five stars", level: "Low" },
+        claim,
+        claim,
+        { ...old, title: "Cycle runway", kind: "cycle_runway" },
+      );
+      await bell.refresh();
+      await bell.row("Claimed").hover();
+      await expectAccessible(bell, "rows");
+      await bell.control("More options", bell.row("Claimed")).click();
+      await expect(bell.page.getByRole("menuitem")).toHaveCount(4);
+      await expectAccessible(bell, "menu");
+      await bell.page.getByRole("menuitem", { name: "activity by" }).click();
+      await expectAccessible(bell, "notice");
+
+      await bell.openSettings();
+      await bell.panel.getByRole("switch").click();
+      await bell.panel.getByLabel("From").fill("21:00");
+      await expectAccessible(bell, "settings");
+      await bell.control("Back").click();
+
+      await bell.filter("Unread").click();
+      await bell.control("Mark all read").click();
+      await expectAccessible(bell, "nothing-unread");
+      network.failWith503("page");
+      network.failWith503("dismiss");
+      await bell.dismiss("Claimed");
+      await expect(bell.alert).not.toBeEmpty();
+      await expect(bell.panel).toContainText("Try again");
+      await expectAccessible(bell, "failure");
+    });
+
+    test("the theme attribute overrides the page", async ({ load }) => {
+      const bell = await load({
+        attributes: `theme="${colorScheme === "dark" ? "light" : "dark"}"`,
+      });
+      await bell.open();
+      await expect(bell.panel).toHaveCSS("background-color", colorScheme === "dark" ? LIGHT : DARK);
+    });
+  });
+}
+
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 320, height: 568 }, isMobile: true, hasTouch: true });
+
+  test("the panel and its menus fit the screen, and a row's buttons need no hover", async ({
+    load,
+    user,
+  }) => {
+    await user.receive(...numbered(12));
+    const bell = await load();
+    await bell.button.tap();
+    await expect(bell.rows).toHaveCount(12);
+    expect(await bell.panel.boundingBox()).toEqual({ x: 8, y: 56, width: 304, height: 504 });
+    await expect(bell.control("Dismiss", bell.row("Row 10"))).toHaveCSS("opacity", "1");
+
+    await bell.control("More options", bell.row("Row 1")).tap();
+    await expect(bell.page.getByRole("menu")).toBeInViewport({ ratio: 1 });
+    await expectAccessible(bell, "phone");
+    await bell.openSettings();
+    await bell.panel.getByRole("switch").tap();
+    await expect(bell.control("Save")).toBeInViewport({ ratio: 1 });
+    await expectAccessible(bell, "phone-settings");
+  });
+});
+
+test("right to left, the layout is mirrored, in the app's words", async ({ load, user }) => {
+  await user.receive({ title: "English title!" }, { title: "طلب جديد", body: "تم استلام طلبك." });
+  const bell = await load({ html: 'lang="ar" dir="rtl"' });
+  await bell.page.evaluate(() => {
+    window.bell.strings = { title: "الإشعارات", bell: (unread) => `غير مقروء: ${unread}` };
+  });
+  await bell.open();
+  await expect(bell.panel.getByRole("heading")).toHaveText("الإشعارات");
+  await expect(bell.button).toHaveAccessibleName("غير مقروء: 2");
+  await expect(bell.control("Mark all read")).toBeVisible();
+  await expect(bell.rows.first().locator("time")).toHaveAttribute("title", /\p{Script=Arabic}/u);
+
+  const row = bell.row("English title!");
+  const parts = [
+    bell.panel,
+    bell.button,
+    bell.control("Dismiss", row),
+    row.locator("[part~=title]"),
+    row.locator("[part~=icon]"),
+  ];
+  const lefts = await Promise.all(parts.map(async (part) => (await part.boundingBox())!.x));
+  const [panel, button, dismiss, title, icon] = lefts;
+  expect(button - panel).toBe(8);
+  expect(dismiss).toBeLessThan(title);
+  expect(title).toBeLessThan(icon);
+  await expect(row.locator("[part~=title]")).toHaveCSS("direction", "ltr");
+  await expectAccessible(bell, "rtl");
+});
+
+test("variables, parts, slots and icons restyle it", async ({ load, user }) => {
+  await user.receive(
+    { title: "Path", kind: "claim" },
+    { title: "Element", kind: "order" },
+    { title: "Rest", kind: "constructor" },
+  );
+  const bell = await load({
+    html: 'lang="not a language"',
+    attributes: 'class="branded"',
+    children: '<b slot="icon">Inbox</b>',
+  });
+  await bell.page.evaluate(() => {
+    const star = Object.assign(document.createElement("i"), { textContent: "*" });
+    window.bell.icons = { claim: "M0 0h24", order: star, "*": "M0 0v24" };
+  });
+  await bell.page.getByText("Inbox").click();
+  await expect(bell.panel).toHaveCSS("width", "320px");
+  await expect(bell.control("Mark all read")).toHaveCSS("color", "rgb(120, 0, 160)");
+  await expect(bell.titles.first()).toHaveCSS("font-style", "italic");
+  await expect(bell.row("Path").locator("[part~=icon] path")).toHaveAttribute("d", "M0 0h24");
+  await expect(bell.row("Element").locator("[part~=icon] i")).toHaveText("*");
+  await expect(bell.row("Rest").locator("[part~=icon] path")).toHaveAttribute("d", "M0 0v24");
+});

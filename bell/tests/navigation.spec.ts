@@ -1,0 +1,130 @@
+import type { Bell } from "./support/bell.js";
+import { expect, test } from "./support/test.js";
+
+const ROWS = [{ title: "Other" }, { title: "Linked", link: "/app/target" }];
+
+test.beforeEach(({ user }) => user.receive(...ROWS));
+
+const stored = (bell: Bell) => bell.page.evaluate(() => Object.values(localStorage));
+
+test("a click marks the row read and follows its link", async ({ load, user }) => {
+  const bell = await load();
+  await bell.open();
+  await bell.main("Linked").click();
+  await expect(bell.page).toHaveURL(/\/app\/target$/);
+  await expect.poll(user.unread).toBe(1);
+  await expect(bell.badge).toHaveText("1");
+  await expect.poll(() => stored(bell)).toEqual([]);
+});
+
+test("the marking survives a page that unloads before it is signed", async ({
+  load,
+  network,
+  user,
+}) => {
+  const bell = await load();
+  await bell.open();
+  await bell.page.evaluate(() => (window.stallSigning = true));
+  const call = network.hold("mark_read", "request");
+  await bell.main("Linked").click();
+  await expect(bell.page).toHaveURL(/\/app\/target$/);
+
+  // The next page shows the row as read even before the canister knows.
+  await call.caught;
+  await expect(bell.badge).toHaveText("1");
+  await bell.open();
+  await expect(bell.unreadTitles).toHaveText(["Other"]);
+  expect(await user.unread()).toBe(2);
+  expect((await stored(bell)).join()).not.toContain("Linked");
+
+  await call.release();
+  await expect.poll(user.unread).toBe(1);
+  await expect.poll(() => stored(bell)).toEqual([]);
+  await expect(bell.badge).toHaveText("1");
+});
+
+test("a marking that the next page cannot send waits for the network", async ({
+  load,
+  network,
+  user,
+}) => {
+  const bell = await load();
+  await bell.open();
+  await bell.page.evaluate(() => (window.stallSigning = true));
+  network.drop("mark_read");
+  await bell.main("Linked").click();
+  await expect(bell.page).toHaveURL(/\/app\/target$/);
+  await expect.poll(() => bell.events()).toContainEqual(["error", "markRead"]);
+
+  network.heal();
+  await bell.setHidden(false);
+  await expect.poll(user.unread).toBe(1);
+});
+
+test("the marking reaches the canister from a link to a page with no bell", async ({
+  load,
+  replica,
+  user,
+}) => {
+  const elsewhere = `${process.env.DEMO_URL}/config.json`.replace("127.0.0.1", "localhost");
+  await user.receive({ title: "Elsewhere", link: elsewhere });
+  const bell = await load();
+  await bell.open();
+  await bell.main("Elsewhere").click();
+  await expect(bell.page.locator("body")).toContainText(replica.canisterId);
+  await expect.poll(user.unread).toBe(2);
+});
+
+test("it works where storage is blocked", async ({ context, load, user }) => {
+  await context.addInitScript(() => {
+    Object.defineProperty(window, "localStorage", {
+      get() {
+        throw new DOMException("blocked", "SecurityError");
+      },
+    });
+  });
+  const bell = await load();
+  await bell.open();
+  await bell.main("Other").click();
+  await expect.poll(user.unread).toBe(1);
+});
+
+test("the app can take over navigation", async ({ load, user }) => {
+  const bell = await load();
+  await bell.page.evaluate(() => {
+    document.addEventListener("notify-navigate", (event) => {
+      event.preventDefault();
+      window.events.push([event.detail.href, event.detail.row.title]);
+    });
+  });
+  await bell.open();
+  await bell.main("Linked").click();
+  await expect(bell.panel).toBeHidden();
+  await expect.poll(user.unread).toBe(1);
+  expect(await bell.events()).toContainEqual(["/app/target", "Linked"]);
+  await expect(bell.page).toHaveURL(/\/app\/$/);
+});
+
+for (const [how, click] of [
+  ["a middle click", { button: "middle" }],
+  ["a click with Ctrl", { modifiers: ["ControlOrMeta" as const] }],
+] as const) {
+  test(`${how} opens a new tab and marks the row, whatever the app does`, async ({
+    context,
+    load,
+    user,
+  }) => {
+    const bell = await load();
+    await bell.page.evaluate(() => {
+      document.addEventListener("notify-navigate", (event) => event.preventDefault());
+    });
+    await bell.open();
+    // Here the row leaves the list in the middle of its own click.
+    await bell.filter("Unread").click();
+    const opened = context.waitForEvent("page");
+    await bell.main("Linked").click(click);
+    await expect(await opened).toHaveURL(/\/app\/target$/);
+    await expect.poll(user.unread).toBe(1);
+    await expect(bell.titles).toHaveText(["Other"]);
+  });
+}

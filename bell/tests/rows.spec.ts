@@ -1,0 +1,139 @@
+import { expect, test } from "./support/test.js";
+
+test("a row has an icon, a title, a body and a time; unread rows stand out", async ({
+  load,
+  user,
+}) => {
+  await user.receive({ title: "Old", kind: "export_finished" });
+  await user.canister.mark_all_read([]);
+  await user.receive({ title: "New", kind: "claim", body: "A body" });
+  const bell = await load();
+  await bell.open();
+
+  await expect(bell.titles).toHaveText(["New", "Old"]);
+  await expect(bell.row("New").locator("[part~=body]")).toHaveText("A body");
+  await expect(bell.row("New").getByRole("img", { name: "Unread" })).toHaveCSS(
+    "background-color",
+    "rgb(29, 95, 224)",
+  );
+  await expect(bell.row("Old").getByRole("img", { name: "Unread" })).toHaveCount(0);
+  await expect(bell.titles.first()).toHaveCSS("font-weight", "600");
+  await expect(bell.titles.last()).toHaveCSS("font-weight", "400");
+  await expect(bell.titles.last()).toHaveCSS("color", "rgb(91, 98, 112)");
+
+  const icons = bell.rows.locator("[part~=icon] path");
+  expect(await icons.first().getAttribute("d")).not.toBe(await icons.last().getAttribute("d"));
+
+  const [{ created_at }] = await user.rows();
+  const exact = new Date(Number(created_at / 1_000_000n));
+  const time = bell.row("New").locator("time");
+  await expect(time).toHaveText("Just now");
+  await expect(time).toHaveAttribute("datetime", exact.toISOString());
+  await expect(time).toHaveAttribute("title", /^\w+day, \w+ \d+, \d{4} at \d+:\d\d/);
+});
+
+test("times age from minutes to a date", async ({ load, user }) => {
+  await user.receive({ title: "Row" });
+  const bell = await load();
+  await bell.open();
+  const time = bell.rows.locator("time");
+  const sent = Date.parse((await time.getAttribute("datetime"))!);
+
+  const ages = [
+    [5, "5m ago"],
+    [150, "2h ago"],
+    [24 * 60, /^(Yesterday|24h ago|2d ago)$/],
+    [30 * 24 * 60, /^[A-Z][a-z]{2} \d+$/],
+  ] as const;
+  for (const [minutes, text] of ages) {
+    await bell.page.clock.setFixedTime(sent + minutes * 60_000);
+    await bell.page.evaluate(() => (window.bell.strings = {}));
+    await expect(time).toHaveText(text);
+  }
+});
+
+test("icons are tinted by level", async ({ load, user }) => {
+  const levels = ["Low", "Normal", "Urgent"] as const;
+  await user.receive(...levels.map((level) => ({ title: `${level} row`, level })));
+  const bell = await load();
+  await bell.open();
+  const tints = await bell.rows
+    .locator("[part~=icon]")
+    .evaluateAll((icons) => icons.map((icon) => getComputedStyle(icon).color));
+  expect(new Set(tints).size).toBe(3);
+  await expect(bell.row("Urgent row").locator("[part~=meta]")).toContainText("Urgent");
+});
+
+test("a coalesced row has a tally and its first time; a mixed row says how many more", async ({
+  load,
+  user,
+}) => {
+  const claim = { title: "Claimed", tallyBody: "{count} claims" };
+  await user.receive(...Array.from({ length: 12 }, () => claim));
+  const kinds = [..."abcdefgh"];
+  await user.receive(...kinds.map((kind) => ({ title: `Kind ${kind}`, kind, subject: "vendor" })));
+  const bell = await load();
+  await bell.open();
+
+  await expect(bell.row("Claimed").locator("[part~=pill]")).toHaveText("×12");
+  await expect(bell.row("Claimed")).toContainText("12 claims");
+  await expect(bell.row("Claimed").locator("time").last()).toHaveText("First just now");
+  await expect(bell.row("Kind e").locator("[part~=pill]")).toHaveText("+3 more");
+  await expect(bell.row("Kind a").locator("[part~=pill]")).toHaveCount(0);
+});
+
+test("markup is shown as text", async ({ load, user }) => {
+  const markup = '<img src=x onerror="document.title=1"><b>bold</b> &amp;';
+  await user.receive({ title: markup, body: markup, kind: "<i>kind</i>", subject: "<u>s</u>" });
+  const bell = await load();
+  await bell.open();
+  await bell.control("More options").click();
+  await expect(bell.titles).toHaveText([markup]);
+  await expect(bell.rows.locator("[part~=body]")).toHaveText(markup);
+  await expect(bell.page.getByRole("menu")).toContainText("<i>kind</i>");
+  await expect(bell.panel.locator("img, b, i, u")).toHaveCount(0);
+});
+
+test("a link that the gate would refuse is not a link", async ({ load, network, user }) => {
+  const unsafe = [
+    "javascript:void(0)",
+    "//localhost/x",
+    "/\\localhost/x",
+    "/\t/localhost/x",
+    " http://localhost",
+    "data:text/html,x",
+  ];
+  // The gate lets none of them in, so each is written over a stand-in of its length in the reply.
+  const harmless = unsafe.map((link, index) => `/${index}`.padEnd(link.length, "~"));
+  await user.receive(...harmless.map((link, index) => ({ title: `Row ${index}`, link })));
+  await user.receive(
+    { title: "Path", link: "/a?b#c" },
+    { title: "URL", link: "HTTP://localhost/" },
+  );
+  network.inject("page", async (route) => {
+    const response = await route.fetch();
+    const body = await response.body();
+    harmless.forEach((link, index) => body.write(unsafe[index], body.indexOf(link)));
+    await route.fulfill({ response, body });
+  });
+  const bell = await load({ agentOptions: { verifyQuerySignatures: false } });
+  await bell.open();
+  await expect(bell.rows).toHaveCount(unsafe.length + 2);
+  await expect(bell.panel.getByRole("link").locator("[part~=title]")).toHaveText(["URL", "Path"]);
+});
+
+test("long text is clamped, and a row with no link opens to show it all", async ({
+  load,
+  user,
+}) => {
+  await user.receive({ title: "W".repeat(250), body: "a line of a log\n".repeat(12) });
+  const bell = await load();
+  await bell.open();
+  const height = async () => (await bell.rows.boundingBox())!.height;
+  expect(await height()).toBeLessThan(130);
+  expect((await bell.titles.boundingBox())!.width).toBeLessThan(300);
+
+  await bell.titles.click();
+  await expect.poll(height).toBeGreaterThan(300);
+  await expect.poll(user.unread).toBe(0);
+});

@@ -1,0 +1,62 @@
+import { test as base, expect } from "@playwright/test";
+import type { AppConfig } from "./app.js";
+import { Bell } from "./bell.js";
+import { Network } from "./network.js";
+import { serveApp, type Markup } from "./site.js";
+import { User, type Replica } from "./user.js";
+
+export { expect };
+export { numbered, User } from "./user.js";
+
+interface Fixtures {
+  replica: Replica;
+  /** A new user for each test. */
+  user: User;
+  network: Network;
+  /** Loads the test app in a new tab, signed in as `user`. */
+  load: (options?: Markup & Partial<AppConfig>) => Promise<Bell>;
+  /** Fails a test whose pages threw, or broke their Content-Security-Policy. */
+  cleanConsole: void;
+}
+
+export const test = base.extend<Fixtures>({
+  replica: async ({ request }, use) => {
+    await use(await (await request.get(`${process.env.DEMO_URL}/config.json`)).json());
+  },
+
+  user: ({ replica }, use) => use(new User(replica)),
+
+  network: async ({ context, replica }, use) => {
+    await use(await Network.watch(context, replica.host));
+    await context.unrouteAll({ behavior: "ignoreErrors" });
+  },
+
+  load: ({ context, replica, user }, use) =>
+    use(async (options = {}) => {
+      await serveApp(context, replica, options);
+      // With no retries, an injected fault shows at once.
+      const agentOptions = { retryTimes: 0, ...options.agentOptions };
+      const config = { key: "key" in options ? options.key : user.key, agentOptions };
+      await context.addInitScript(
+        (json) => (window.appConfig = JSON.parse(json)),
+        JSON.stringify(config),
+      );
+      const page = await context.newPage();
+      await page.goto(`${process.env.DEMO_URL}/app/`);
+      await page.evaluate(() => customElements.whenDefined("notify-bell").then(() => {}));
+      return new Bell(page);
+    }),
+
+  cleanConsole: [
+    async ({ context }, use) => {
+      const complaints: string[] = [];
+      context.on("weberror", (thrown) => complaints.push(String(thrown.error())));
+      context.on("console", (message) => {
+        if (/Content Security|Trusted/.test(message.text())) complaints.push(message.text());
+      });
+      await use();
+      expect(complaints).toEqual([]);
+    },
+    { auto: true },
+  ],
+});
