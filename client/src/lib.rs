@@ -1,1 +1,26 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
 
+mod builder;
+mod calls;
+mod config;
+mod keys;
+mod outbox;
+mod pace;
+mod pump;
+mod sending;
+mod status;
+
+pub use builder::{EventBuilder, event, topic};
+pub use calls::{CallError, Client};
+pub use config::{Config, start};
+pub use notify_types::*;
+pub use sending::{
+    add_members, delete_topic, fan_out, remove_members, retract, retry_now, send, status,
+};
+pub use status::{GivenUp, Status};
+
+fn log(line: impl std::fmt::Display) {
+    ic_cdk::println!("[notify-client] {line}");
+}
