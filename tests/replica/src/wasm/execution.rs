@@ -199,11 +199,21 @@ impl Execution {
         }
     }
 
-    pub(super) fn grow_heap(&mut self, bytes: u64) -> Result<(), Reject> {
+    /// The limit binds installs and updates, even those that find the heap already over it.
+    pub(super) fn require_heap_within_limit(&self) -> Result<(), Reject> {
         let limit = to_u64(&self.system.settings.wasm_memory_limit);
         let limited = limit > 0 && matches!(self.message.entry, Entry::Init | Entry::Update);
-        require!(!limited || bytes <= limit, CanisterWasmMemoryLimitExceeded, "heap over {limit}");
+        require!(
+            !limited || self.system.heap_bytes <= limit,
+            CanisterWasmMemoryLimitExceeded,
+            "Canister exceeded its wasm memory limit of {limit} bytes"
+        );
+        Ok(())
+    }
+
+    pub(super) fn grow_heap(&mut self, bytes: u64) -> Result<(), Reject> {
         self.system.heap_bytes = bytes;
+        self.require_heap_within_limit()?;
         self.pay_for_growth()
     }
 }

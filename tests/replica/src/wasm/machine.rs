@@ -128,9 +128,10 @@ impl Machine {
         let limit = entry.instruction_limit();
         let Handles { budget, marks, .. } = self.store.data().handles();
         budget.set(&mut self.store, Val::I64(limit.cast_signed())).expect("the budget is an i64");
+        let fits = execution.require_heap_within_limit();
         self.store.data_mut().execution = Some(execution);
 
-        let ended = self.call(target).map_err(trap);
+        let ended = fits.and_then(|()| self.call(target).map_err(trap));
         let mut cost = cost_so_far(self.store.as_context_mut());
         let result = within_limit(cost.instructions, entry).and(ended);
         cost.instructions = cost.instructions.min(limit);

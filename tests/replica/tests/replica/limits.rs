@@ -1,6 +1,6 @@
-use pocket_ic::ErrorCode;
+use pocket_ic::{CanisterSettings, ErrorCode};
 
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, OWNER, count, deploy, pocket_ic};
 
 fn error_of(kind: &str, code: &str) -> Option<ErrorCode> {
     let mut canister = Fixture::new(&format!(
@@ -72,4 +72,15 @@ fn a_message_may_touch_only_so_much_stable_memory() {
             Some(ErrorCode::CanisterMemoryAccessLimitExceeded)
         );
     }
+}
+
+#[test]
+fn a_heap_over_its_limit_fails_updates_but_not_queries() {
+    let pic = pocket_ic();
+    let id = deploy(&pic, "");
+    let settings = CanisterSettings { wasm_memory_limit: Some(1_u8.into()), ..Default::default() };
+    pic.update_canister_settings(id, None, settings).unwrap();
+    let refusal = pic.update_call(id, OWNER, "bump", vec![]).unwrap_err();
+    assert_eq!(refusal.error_code, ErrorCode::CanisterWasmMemoryLimitExceeded);
+    assert_eq!(count(&pic, id), 0);
 }
