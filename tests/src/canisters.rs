@@ -45,6 +45,14 @@ impl World {
         self.set_freezing_threshold(canister, seconds);
     }
 
+    /// Raises a canister's freezing limit to about `cycles` below its balance, until
+    /// [`thaw`](Self::thaw). With so high a limit, a few more megabytes would cost trillions.
+    pub fn leave_liquid(&self, canister: Principal, cycles: u128) {
+        let status = self.status(canister);
+        let seconds = (status.cycles - cycles) * DAY.as_secs() / status.idle_cycles_burned_per_day;
+        self.set_freezing_threshold(canister, seconds);
+    }
+
     /// Tops a frozen canister up past its freezing limit, and puts the limit back to the default.
     pub fn thaw(&self, canister: Principal) {
         self.pic.add_cycles(canister, 4 * self.pic.cycle_balance(canister));

@@ -1,0 +1,158 @@
+//! Rules 4.3 and 4.4: what text and links become.
+
+use crate::support::*;
+
+/// Sends `event` to an empty inbox, and returns its receipt and its row.
+#[track_caller]
+fn deliver(world: &World, event: Event) -> (Receipt, Notification) {
+    world.user(1).erase_inbox();
+    (world.caller(owner("shop")).send(user(1), event), only_row(world.user(1)))
+}
+
+fn world_with_shop() -> World {
+    let world = World::new();
+    world.register("shop");
+    world
+}
+
+#[test]
+fn rule_4_3_escapes_controls_and_overrides_are_removed_from_every_text() {
+    let world = world_with_shop();
+    for (dirty, clean) in [
+        ("\x1b[1;31mred\x1b[0m", "red"),
+        ("\x1b[38;2;255;0;0mtrue colour\x1b[m", "true colour"),
+        ("\x1b]0;window title\x07text", "text"),
+        ("\x1b]8;;https://a.example\x1b\\label\x1b]8;;\x1b\\", "label"),
+        ("\x1b[2K\x1b[1Aprogress\x1b(B", "progress"),
+        ("cut off\x1b[3", "cut off"),
+        ("a\0b\x07c\x08d\x7fe\u{80}f", "abcdef"),
+        ("invoice\u{202e}fdp.exe\u{202c}", "invoicefdp.exe"),
+        ("\u{202a}\u{202b}\u{202d}a\u{2066}\u{2067}\u{2068}b\u{2069}", "ab"),
+    ] {
+        let event = note("s").titled(dirty).saying(dirty).tallying(&format!("x2 {dirty}"));
+        let (receipt, row) = deliver(&world, event.clone());
+        assert_eq!((&*row.title, row.body.as_deref()), (clean, Some(clean)), "{dirty:?}");
+        assert!(!receipt.truncated);
+
+        world.caller(owner("shop")).send(user(1), event);
+        assert_eq!(only_row(world.user(1)).body.unwrap(), format!("x2 {clean}"));
+    }
+}
+
+#[test]
+fn rule_4_3_a_body_keeps_newlines_and_tabs_and_a_title_gets_spaces() {
+    let world = world_with_shop();
+    let text = "one\ttwo\r\nthree\nfour";
+    let (_, row) = deliver(&world, note("s").titled(&format!(" \t{text}\r\n")).saying(text));
+    assert_eq!(row.title, "one two three four");
+    assert_eq!(row.body.unwrap(), "one\ttwo\nthree\nfour");
+}
+
+#[test]
+fn rule_4_3_emoji_every_script_and_markup_pass_unchanged() {
+    let world = world_with_shop();
+    for text in [
+        "👩‍👩‍👧‍👦 🏳️‍🌈 🇳🇵 👍🏽 1️⃣",
+        "می\u{200c}خواهم שלום\u{200f} مرحبا",
+        "क्\u{200d}ष नमस्ते สวัสดี 你好 こんにちは 안녕 Ελλάδα Привет",
+        "e\u{301} ß İ ś Ü 12\u{a0}€",
+        "<script>alert(1)</script> &amp; **bold** [a](javascript:b) \\x1b[0m",
+    ] {
+        let (_, row) = deliver(&world, note("s").titled(text).saying(text));
+        assert_eq!((&*row.title, row.body.as_deref()), (text, Some(text)));
+    }
+}
+
+#[test]
+fn rule_4_3_long_text_is_cut_at_a_character_and_flagged() {
+    let world = world_with_shop();
+    let assert_cut = |shown: &str, sent: &str, limit: usize| {
+        let kept = shown.strip_suffix('…').expect("an ellipsis");
+        assert!(sent.starts_with(kept) && (limit - 3..=limit).contains(&shown.len()), "{shown}");
+    };
+    for character in ["x", "é", "語", "🔔"] {
+        let long = character.repeat(5000);
+        let (receipt, row) = deliver(&world, note("s").titled(&long));
+        assert!(receipt.truncated);
+        assert_cut(&row.title, &long, 256);
+
+        let (receipt, row) = deliver(&world, note("s").saying(&long));
+        assert!(receipt.truncated);
+        assert_cut(&row.body.unwrap(), &long, 4096);
+
+        let again = world.caller(owner("shop")).fan_out(to_users([1]), note("s").tallying(&long));
+        assert!(again.unwrap().truncated);
+        assert_cut(&only_row(world.user(1)).body.unwrap(), &long, 4096);
+    }
+}
+
+#[test]
+fn rule_4_3_text_is_measured_after_it_is_cleaned() {
+    let world = world_with_shop();
+    let coloured = "\x1b[32mx\x1b[0m".repeat(256);
+    let (receipt, row) = deliver(&world, note("s").titled(&format!("  {coloured}  ")));
+    assert_eq!((receipt.truncated, row.title), (false, "x".repeat(256)));
+}
+
+#[test]
+fn rule_4_3_a_title_that_ends_up_empty_is_invalid() {
+    let world = World::new();
+    let shop = world.register("shop");
+    for title in ["", " \t\r\n", "\x1b[0m", "\u{202e} \0"] {
+        assert_invalid(shop.append(user(1), note("s").titled(title).saying("a body")), "title");
+    }
+    assert_eq!(inbox(world.user(1)), []);
+}
+
+#[test]
+fn rule_4_4_web_addresses_and_paths_are_kept_as_they_are() {
+    let world = world_with_shop();
+    for link in [
+        "https://shop.example/a?b=c#d",
+        "http://localhost:4943/",
+        "HTTPS://SHOP.EXAMPLE/A",
+        "hTtP://shop.example",
+        "https://münchen.example/größe",
+        "/",
+        "/orders/17?next=//a&b=javascript:c",
+    ] {
+        assert_eq!(deliver(&world, note("s").linking(link)).1.link.unwrap(), link);
+    }
+}
+
+#[test]
+fn rule_4_4_any_other_link_is_invalid_however_it_is_disguised() {
+    let world = World::new();
+    let shop = world.register("shop");
+    for link in [
+        "javascript:alert(1)",
+        "JaVaScRiPt:alert(1)",
+        " javascript:alert(1)",
+        "\x01javascript:alert(1)",
+        "java\tscript:alert(1)",
+        "java\nscript:alert(1)",
+        "javascript://https://shop.example/%0Aalert(1)",
+        "&#106;avascript:alert(1)",
+        "%6Aavascript:alert(1)",
+        "\x1b[0mhttps://shop.example",
+        "data:text/html,<script>alert(1)</script>",
+        "blob:https://shop.example/1",
+        "file:///notes.txt",
+        "mailto:ada@shop.example",
+        "httpſ://shop.example",
+        "https:shop.example",
+        "https:/shop.example",
+        "https://shop.example\\@other.example",
+        "https://shop.example/\r\nHeader: value",
+        "https://shop.example/\u{85}",
+        "//other.example",
+        "/\\other.example",
+        "/\t/other.example",
+        "\\\\other.example",
+        "orders/17",
+        "é",
+    ] {
+        assert_invalid(shop.append(user(1), note("s").linking(link)), "link");
+    }
+    assert_eq!(inbox(world.user(1)), []);
+}

@@ -1,0 +1,9 @@
+//! Rule 4: the steps that every event passes.
+
+mod cleaning;
+mod idempotency;
+mod mutes;
+mod producers;
+mod quiet_hours;
+mod rate;
+mod rejects;

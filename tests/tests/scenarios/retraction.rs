@@ -1,0 +1,102 @@
+//! Rule 5.5: taking rows back.
+
+use crate::support::*;
+
+fn retracted(rows: u64) -> Tally {
+    Tally { retracted: rows, ..Tally::default() }
+}
+
+#[test]
+fn rule_5_5_retract_deletes_read_unread_and_held_rows_on_the_subject_alone() {
+    let world = World::new();
+    let (shop, ada) = (world.register("shop"), world.user(1));
+    let read = shop.add_row(user(1), event("like", "post:1"));
+    ada.mark_read(&[read], None);
+    shop.fan_out(to_users([1, 2]), event("like", "post:1")).unwrap();
+    shop.send(user(1), event("like", "post:10"));
+    ada.set_quiet_hours(siesta()).unwrap();
+    shop.send(user(1), event("reply", "post:1"));
+
+    let delivery = shop.retract(to_users([1, 1, 3]), "post:1").unwrap();
+    assert_eq!(delivery, Delivery { tally: retracted(3), ..Delivery::default() });
+    assert_eq!(shop.retract(to_users([1]), "post:1").unwrap().tally, retracted(0));
+    world.jump(2 * HOUR);
+    assert_eq!(titles(ada), ["like on post:10"]);
+    assert_eq!(titles(world.user(2)), ["like on post:1"]);
+}
+
+#[test]
+fn rule_5_5_retract_reaches_a_topic_and_the_default_audience() {
+    let world = World::new();
+    let default_recipients = Some(users([3]));
+    let shop = world.register_with(ProducerArgs { default_recipients, ..producer_args("shop") });
+    subscribe(shop, "fans", 1..3);
+    shop.fan_out(to_users(1..5), note("post")).unwrap();
+
+    let job = job_of(shop.retract(to_topic("fans"), "post").unwrap());
+    assert_eq!(shop.finish(job), retracted(2));
+    assert_eq!(shop.retract(Audience::Default, "post").unwrap().tally, retracted(1));
+    assert_eq!([1, 2, 3, 4].map(|n| inbox(world.user(n)).len()), [0, 0, 0, 1]);
+}
+
+#[test]
+fn rule_5_5_no_job_queued_before_a_retraction_brings_a_row_back() {
+    let world = World::new();
+    let shop = world.register("shop");
+    subscribe(shop, "fans", 1..3);
+    keep_busy(&world, shop);
+    let earlier = publish(shop, "fans", note("post"));
+    let unrelated = publish(shop, "fans", note("other post"));
+    shop.retract(to_users([1]), "post").unwrap();
+    world.upgrade();
+    let_run(shop, earlier);
+
+    shop.finish(unrelated);
+    assert_eq!(titles(world.user(1)), ["other post"]);
+    assert_eq!(titles(world.user(2)), ["other post", "post"]);
+}
+
+#[test]
+fn rule_5_5_a_job_queued_after_a_retraction_is_delivered() {
+    let world = World::new();
+    let shop = world.register("shop");
+    subscribe(shop, "fans", 1..2);
+    keep_busy(&world, shop);
+    let earlier = publish(shop, "fans", note("post").titled("withdrawn"));
+    shop.retract(to_users([1]), "post").unwrap();
+    let later = publish(shop, "fans", note("post").titled("corrected"));
+    let_run(shop, earlier);
+
+    shop.finish(later);
+    let row = only_row(world.user(1));
+    assert_eq!((&*row.title, row.count), ("corrected", 1));
+}
+
+#[test]
+fn rule_5_5_retracting_from_a_topic_undoes_the_jobs_queued_before_it() {
+    let world = World::new();
+    let shop = world.register("shop");
+    subscribe(shop, "fans", 1..4);
+    keep_busy(&world, shop);
+    let delivery = publish(shop, "fans", note("post"));
+    let retraction = job_of(shop.retract(to_topic("fans"), "post").unwrap());
+    let_run(shop, delivery);
+
+    shop.finish(retraction);
+    assert!(shop.job(delivery).unwrap().finished);
+    (1..4).for_each(|n| assert_eq!(inbox(world.user(n)), []));
+}
+
+#[test]
+fn rule_5_5_a_queued_retraction_spares_what_was_sent_after_it() {
+    let world = World::new();
+    let shop = world.register("shop");
+    subscribe(shop, "fans", 1..2);
+    keep_busy(&world, shop);
+    let retraction = job_of(shop.retract(to_topic("fans"), "post").unwrap());
+    shop.send(user(1), note("post").titled("published again"));
+    let_run(shop, retraction);
+
+    shop.finish(retraction);
+    assert_eq!(titles(world.user(1)), ["published again"]);
+}

@@ -1,0 +1,30 @@
+use std::fmt::Debug;
+
+use notify_types::Error;
+
+/// Checks that the answer is `Invalid` and names `field`, and returns the reason.
+#[track_caller]
+pub fn assert_invalid<T: Debug>(answer: Result<T, Error>, field: &str) -> String {
+    match answer {
+        Err(Error::Invalid { field: named, reason }) if named.contains(field) => reason,
+        other => panic!("expected an invalid {field}, got {other:?}"),
+    }
+}
+
+/// Checks that the answer is `Invalid` or `AtCapacity`, and names `limit` (rule 7).
+#[track_caller]
+pub fn assert_past_limit<T: Debug>(answer: Result<T, Error>, limit: usize) {
+    match answer {
+        Err(Error::Invalid { reason: text, .. } | Error::AtCapacity { what: text }) => {
+            assert_names_limit(&text, limit);
+        }
+        other => panic!("expected a refusal at {limit}, got {other:?}"),
+    }
+}
+
+#[track_caller]
+pub fn assert_names_limit(text: &str, limit: usize) {
+    let plain = text.replace(',', "");
+    let mut numbers = plain.split(|c: char| !c.is_ascii_digit());
+    assert!(numbers.any(|number| number == limit.to_string()), "{text:?} does not name {limit}");
+}
