@@ -12,11 +12,13 @@
 //! | Variable | Effect |
 //! |---|---|
 //! | `POCKET_IC_BIN` | Run on that PocketIC server, not on the stand-in replica |
+//! | `NOTIFY_POCKET_IC` | Run on real PocketIC, which the `pocket-ic` crate downloads |
 //! | `NOTIFY_SKIP_BUILD` | Use what is in `dist/` without building it |
 
 mod caller;
 mod canisters;
 mod clock;
+mod memory;
 mod methods;
 mod metrics;
 mod replica;

@@ -5,8 +5,8 @@ use notify_replica::Server;
 use pocket_ic::common::rest::{IcpConfig, IcpConfigFlag};
 use pocket_ic::{PocketIc, PocketIcBuilder};
 
-/// A new, empty instance: on real PocketIC if `POCKET_IC_BIN` is set, else on this process's
-/// stand-in replica.
+/// A new, empty instance: on real PocketIC if `POCKET_IC_BIN` or `NOTIFY_POCKET_IC` is set, else on
+/// this process's stand-in replica.
 pub fn pocket_ic() -> PocketIc {
     builder().build()
 }
@@ -17,7 +17,7 @@ pub(crate) fn pocket_ic_with_root_key() -> PocketIc {
 }
 
 fn is_real() -> bool {
-    env::var_os("POCKET_IC_BIN").is_some()
+    ["POCKET_IC_BIN", "NOTIFY_POCKET_IC"].iter().any(|name| env::var_os(name).is_some())
 }
 
 fn builder() -> PocketIcBuilder {

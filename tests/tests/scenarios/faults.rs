@@ -1,8 +1,7 @@
 //! Background work under upgrades, traps and want of memory or cycles. Each loses nothing, repeats
 //! nothing and resumes by itself.
 
-use candid::Nat;
-use pocket_ic::{CanisterSettings, RejectCode};
+use pocket_ic::RejectCode;
 
 use crate::support::*;
 
@@ -89,18 +88,13 @@ fn a_spell_with_few_cycles(world: &World) {
     world.thaw(world.notify);
 }
 
-/// Under this limit every update traps, and a timer of any kind runs as one.
 fn traps_in_every_timer(world: &World) {
-    let limit_heap = |bytes: u64| {
-        let wasm_memory_limit = Some(Nat::from(bytes));
-        world.configure(world.notify, CanisterSettings { wasm_memory_limit, ..Default::default() });
-    };
-    limit_heap(1);
+    world.limit_heap(1);
     world.advance_in_steps(5 * MINUTE, 10 * SECOND);
     world.advance_in_steps(DAY, 6 * HOUR);
     let refusal = world.user(1).try_update::<(Change,)>("clear_read", ()).unwrap_err();
     assert_eq!(refusal.code, RejectCode::CanisterError);
-    limit_heap(3 << 30);
+    world.limit_heap(3 << 30);
 }
 
 macro_rules! under_each_fault {

@@ -267,14 +267,15 @@ fn rule_2_5_names_that_join_to_the_same_text_are_different_sources() {
     a.add_row(user(1), unsourced("x").saying("yz"));
 }
 
-/// With 400 sources in an inbox, any 16 bits of a hash would be shared by some two.
+/// The hashes of these two subjects have the same low 32 bits, which is all that an index keeps.
 #[test]
-fn rule_2_5_many_long_sources_that_differ_in_their_last_bytes_stay_apart() {
-    let world = world_of(500);
+fn rule_2_5_a_hash_collision_does_not_merge_two_sources() {
+    let world = World::new();
     let shop = world.register("shop");
-    for reader in 0..5 {
-        let events = (0..400).map(|n| note(&format!("{:0128}", reader * 400 + n)));
-        let outcomes = send_all(shop, user(reader), events);
-        assert!(outcomes.iter().all(|outcome| matches!(outcome, Outcome::Appended { .. })));
-    }
+    let [one, other] = ["vendor:13213", "vendor:86406"];
+    shop.add_row(user(1), note(one));
+    shop.add_row(user(1), note(other));
+
+    shop.retract(to_users([1]), other).unwrap();
+    assert_eq!(titles(world.user(1)), [one]);
 }

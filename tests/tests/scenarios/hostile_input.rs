@@ -2,7 +2,6 @@
 
 use candid::utils::{ArgumentDecoder, ArgumentEncoder, decode_args_with_config};
 use candid::{DecoderConfig, Principal, decode_one, encode_args};
-use candid_parser::parse_idl_args;
 
 use crate::access::methods;
 use crate::support::*;
@@ -20,10 +19,6 @@ fn insider(world: &World) -> Caller<'_> {
 fn methods_with_arguments(world: &World) -> impl Iterator<Item = (&'static str, Vec<u8>)> {
     let rows = methods(0, world.notify).into_iter().map(|method| (method.name, method.arg));
     rows.filter(|(_, arg)| *arg != encode_args(()).unwrap())
-}
-
-fn candid(text: &str) -> Vec<u8> {
-    parse_idl_args(text).unwrap().to_bytes().unwrap()
 }
 
 /// A message in its parts. Every count and type number in these tests fits one byte.

@@ -100,3 +100,30 @@ fn rule_5_5_a_queued_retraction_spares_what_was_sent_after_it() {
     shop.finish(retraction);
     assert_eq!(titles(world.user(1)), ["published again"]);
 }
+
+#[test]
+fn rule_5_5_a_queued_retraction_reaches_those_who_were_members_at_the_call() {
+    for delete_topic in [false, true] {
+        let world = World::new();
+        let shop = world.register("shop");
+        subscribe(shop, "fans", 1..4);
+        shop.fan_out(to_users(0..5), note("post")).unwrap();
+        keep_busy(&world, shop);
+        let retraction = job_of(shop.retract(to_topic("fans"), "post").unwrap());
+
+        // User 1 leaves, user 2 leaves and returns, and user 4 comes too late.
+        shop.remove_members("fans", &users([0, 1, 2])).unwrap();
+        if delete_topic {
+            shop.delete_topic("fans").unwrap();
+        }
+        let members = shop.add_members("fans", &users([2, 4])).unwrap().members;
+        world.upgrade();
+        let_run(shop, retraction);
+
+        assert_eq!(shop.finish(retraction), retracted(3));
+        assert_eq!([0, 1, 2, 3, 4].map(|n| inbox(world.user(n)).len()), [1, 0, 0, 0, 1]);
+        world.tick_until("leavers are forgotten", || {
+            world.metric("notify_topic_members") == members.into()
+        });
+    }
+}

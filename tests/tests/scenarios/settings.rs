@@ -32,6 +32,15 @@ fn at_first_the_installer_operates_with_the_documented_defaults() {
 }
 
 #[test]
+fn a_mistyped_install_argument_is_refused_and_not_taken_for_the_defaults() {
+    let world = World::new();
+    let installs_with = |fields| installs(&world, candid(&format!("(opt record {{ {fields} }})")));
+    assert!(installs_with("max_rows = opt (20 : nat32)"));
+    assert!(!installs_with("max_rows = opt (20 : int)"));
+    assert!(!installs_with("max_row = opt (20 : nat32)"));
+}
+
+#[test]
 fn an_absent_field_keeps_its_value_in_an_update_and_in_an_upgrade() {
     let installed = Settings {
         operators: Some(users([1])),

@@ -1,34 +1,11 @@
 //! Stable memory that is damaged, of a later layout, or not notify's at all.
 
-use std::io::Write;
-use std::ops::Range;
-
 use candid::{Principal, encode_args};
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use pocket_ic::RejectCode;
-use pocket_ic::common::rest::BlobCompression;
 
 use crate::support::*;
 
 const PAGE: usize = 65_536;
-
-fn set_memory(world: &World, canister: Principal, memory: &[u8]) {
-    let mut packed = GzEncoder::new(Vec::new(), Compression::fast());
-    packed.write_all(memory).unwrap();
-    world.pic.set_stable_memory(canister, packed.finish().unwrap(), BlobCompression::Gzip);
-}
-
-/// Overwrites the bytes at `offsets` from the start of each copy of `marker` in notify's memory.
-fn damage(world: &World, marker: &[u8], offsets: Range<usize>) {
-    let mut memory = world.pic.get_stable_memory(world.notify);
-    let places: Vec<_> = memchr::memmem::find_iter(&memory, marker).collect();
-    assert!(!places.is_empty(), "the marker is not stored");
-    for place in places {
-        memory[place..][offsets.clone()].fill(0xff);
-    }
-    set_memory(world, world.notify, &memory);
-}
 
 #[test]
 fn rules_5_2_and_5_3_a_recipient_whose_delivery_always_traps_blocks_no_one() {
@@ -42,7 +19,7 @@ fn rules_5_2_and_5_3_a_recipient_whose_delivery_always_traps_blocks_no_one() {
     for member in damaged {
         world.caller(member).mute(mute_kind("POISON")).unwrap();
     }
-    damage(&world, b"POISON", 0..6);
+    world.damage(&[b"POISON"], 0..6);
 
     let to_list = (Audience::Recipients(members[1..].to_vec()), note("atomic"));
     let refusal = shop.try_update::<(DeliveryResult,)>("fan_out", to_list).unwrap_err();
@@ -69,7 +46,7 @@ fn rule_3_1_an_inbox_whose_purge_always_traps_blocks_no_other() {
     shop.send(user(20), note("offer").expiring(marked));
     send_to_each(shop, 21..40, &note("offer").expiring(expiry));
     // All of the row's index entry that follows its expiry (docs/storage.md).
-    damage(&world, &marked.to_le_bytes(), 8..32);
+    world.damage(&[&marked.to_le_bytes()], 8..32);
 
     world.advance(18 * HOUR);
     world.tick_until("the other inboxes are purged", || world.metric("notify_rows") == 1);
@@ -96,7 +73,7 @@ fn managed(start: &[u8]) -> Vec<u8> {
 
 /// Upgrades `canister` to notify, which must refuse its memory and leave it be. Returns why.
 fn assert_refused(world: &World, canister: Principal, memory: &[u8]) -> String {
-    set_memory(world, canister, memory);
+    world.set_stable_memory(canister, memory);
     let arg = encode_args(()).unwrap();
     let upgrade = world.pic.upgrade_canister(canister, wasm("notify"), arg, Some(operator()));
     let reason = upgrade.unwrap_err().reject_message;

@@ -69,6 +69,11 @@ pub fn project(id: &str, canisters: Vec<Principal>) -> Project {
     }
 }
 
+/// Arguments in Candid's text form, encoded with the types that they show and no others.
+pub fn candid(text: &str) -> Vec<u8> {
+    candid_parser::parse_idl_args(text).unwrap().to_bytes().unwrap()
+}
+
 pub fn get(url: &str) -> HttpRequest {
     HttpRequest { method: "GET".into(), url: url.into() }
 }
