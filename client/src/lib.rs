@@ -21,6 +21,11 @@ pub use sending::{
 };
 pub use status::{GivenUp, Status};
 
+/// Compiles the code of the guide, which `sending.md` links to.
+#[cfg(doctest)]
+#[doc = include_str!("../sending.md")]
+struct Guide;
+
 fn log(line: impl std::fmt::Display) {
     ic_cdk::println!("[notify-client] {line}");
 }

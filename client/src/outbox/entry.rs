@@ -7,6 +7,7 @@ use std::fmt;
 
 use candid::Principal;
 use notify_types::limits::{BODY_BYTES, DATA_PAIRS, PRINCIPALS_PER_CALL, TITLE_BYTES};
+use notify_types::text::cut;
 use notify_types::{Audience, Error, Event, Level, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -65,13 +66,6 @@ impl Entry {
         // The default scratch space is 4 KiB, zeroed for every entry. A principal must fit.
         ciborium::from_reader_with_buffer(bytes, &mut [0; 256])
             .map_err(|error| Error::invalid("stored entry", error.to_string()))
-    }
-}
-
-fn cut(text: &mut String, bytes: usize) {
-    if text.len() > bytes {
-        text.truncate(text.floor_char_boundary(bytes));
-        text.push('…');
     }
 }
 

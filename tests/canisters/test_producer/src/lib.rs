@@ -1,0 +1,195 @@
+//! A producer that does with notify-client whatever a test tells it to.
+
+use std::cell::RefCell;
+use std::time::Duration;
+
+use candid::Principal;
+use ic_cdk::call::Call;
+use ic_cdk::{init, post_upgrade, query, update};
+use ic_stable_structures::memory_manager::{MemoryId, MemoryManager};
+use ic_stable_structures::{DefaultMemoryImpl, Memory};
+use notify_client::{
+    AppendResult, Audience, BatchItem, CallError, Client, Config, Event, Project, Status, topic,
+};
+
+thread_local! {
+    /// The method of [`Memory`] that traps.
+    static BROKEN: RefCell<String> = RefCell::default();
+}
+
+struct Breakable<M>(M);
+
+impl<M> Breakable<M> {
+    fn for_method(&self, method: &str) -> &M {
+        assert!(BROKEN.with_borrow(|broken| broken != method), "{method} is broken");
+        &self.0
+    }
+}
+
+impl<M: Memory> Memory for Breakable<M> {
+    fn size(&self) -> u64 {
+        self.0.size()
+    }
+
+    fn grow(&self, pages: u64) -> i64 {
+        self.for_method("grow").grow(pages)
+    }
+
+    fn read(&self, offset: u64, into: &mut [u8]) {
+        self.for_method("read").read(offset, into);
+    }
+
+    fn write(&self, offset: u64, from: &[u8]) {
+        self.for_method("write").write(offset, from);
+    }
+}
+
+/// The capacity in bytes, and the linger and the timeout in seconds.
+type Settings = (Option<u64>, Option<u64>, Option<u32>);
+
+/// With no settings, the client is not started.
+#[init]
+fn init(notify: Option<Principal>, settings: Option<Settings>) {
+    let Some((capacity, linger, timeout)) = settings else { return };
+    let mut config = Config::new();
+    config = capacity.map_or(config, |bytes| config.capacity(bytes));
+    config = linger.map_or(config, |seconds| config.linger(Duration::from_secs(seconds)));
+    config = timeout.map_or(config, |seconds| config.bounded_wait(seconds));
+    let memory = MemoryManager::init(DefaultMemoryImpl::default()).get(MemoryId::new(0));
+    config.start(Breakable(memory), notify);
+}
+
+#[post_upgrade]
+fn post_upgrade(notify: Option<Principal>, settings: Option<Settings>) {
+    init(notify, settings);
+}
+
+#[update]
+fn start_again(notify: Option<Principal>, settings: Option<Settings>) {
+    init(notify, settings);
+}
+
+#[update]
+fn send(items: Vec<BatchItem>) {
+    for BatchItem { recipient, event } in items {
+        notify_client::send(recipient, event);
+    }
+}
+
+#[query]
+fn send_in_query(items: Vec<BatchItem>) {
+    send(items);
+}
+
+#[update]
+fn send_and_trap(items: Vec<BatchItem>) {
+    send(items);
+    ic_cdk::trap("the action failed");
+}
+
+/// Sends from a destructor that runs in the cleanup after a trap in a callback.
+#[update]
+async fn send_in_cleanup(items: Vec<BatchItem>) {
+    struct SendOnDrop(Vec<BatchItem>);
+    impl Drop for SendOnDrop {
+        fn drop(&mut self) {
+            send(std::mem::take(&mut self.0));
+        }
+    }
+    let _guard = SendOnDrop(items);
+    let _ = Call::unbounded_wait(ic_cdk::api::canister_self(), "status").await;
+    ic_cdk::trap("the callback failed");
+}
+
+/// What sending is measured against: the same message, and no notification.
+#[update]
+fn send_nothing(_items: Vec<BatchItem>) {}
+
+/// Sends with a plain call for each item, all at once.
+#[update]
+fn call_for_each(items: Vec<BatchItem>) {
+    let client = client();
+    for BatchItem { recipient, event } in items {
+        ic_cdk::futures::spawn(async move {
+            client.append(recipient, event).await.expect("notify takes the event");
+        });
+    }
+}
+
+#[update]
+fn fan_out(audience: Audience, event: Event) {
+    notify_client::fan_out(audience, event);
+}
+
+#[update]
+fn retract(audience: Audience, subject_ref: String) {
+    notify_client::retract(audience, subject_ref);
+}
+
+#[update]
+fn add_members(topic: String, members: Vec<Principal>) {
+    notify_client::add_members(topic, members);
+}
+
+#[update]
+fn remove_members(topic: String, members: Vec<Principal>) {
+    notify_client::remove_members(topic, members);
+}
+
+#[update]
+fn delete_topic(topic: String) {
+    notify_client::delete_topic(topic);
+}
+
+#[update]
+fn retry_now() {
+    notify_client::retry_now();
+}
+
+#[query]
+fn status() -> Status {
+    notify_client::status()
+}
+
+#[update]
+fn break_memory(method: String) {
+    BROKEN.set(method);
+}
+
+#[update]
+fn lose_timer() {
+    ic_cdk::api::global_timer_set(0);
+}
+
+/// A plain call. The outer error is one that did not come from notify.
+#[update]
+async fn append(recipient: Principal, event: Event) -> Result<AppendResult, String> {
+    match client().append(recipient, event).await {
+        Ok(receipt) => Ok(Ok(receipt)),
+        Err(CallError::Refused(error)) => Ok(Err(error)),
+        Err(other) => Err(other.to_string()),
+    }
+}
+
+/// Makes the plain calls that the outbox does not, and traps on a wrong answer.
+#[update]
+async fn try_other_calls(producer: String, project: Project, member: Principal, event: Event) {
+    let client = client();
+    assert_eq!(client.add_members("all", &[member]).await.unwrap().members, 1);
+    assert_eq!(client.members("all", None).await.unwrap(), [member]);
+    let job = client.fan_out(topic("all"), event).await.unwrap().job.unwrap();
+    assert!(client.job(job).await.unwrap().is_some());
+
+    client.watch_project(&project).await.unwrap();
+    assert_eq!(client.projects(None).await.unwrap()[0].project.id, project.id);
+    assert!(client.runway(&producer, &project.id).await.unwrap().is_some());
+    client.unwatch_project(&project.id).await.unwrap();
+    assert!(client.projects(None).await.unwrap().is_empty());
+
+    client.add_delegates(&[member, project.admins[0]]).await.unwrap();
+    client.remove_delegates(&[member]).await.unwrap();
+}
+
+fn client() -> Client {
+    Client::new(notify_client::status().notify.expect("the client is started"))
+}
