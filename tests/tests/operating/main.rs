@@ -51,15 +51,32 @@ fn project(url: &str) -> Icp {
     icp
 }
 
-#[test]
-fn every_command_on_the_page_works() {
+/// A project that is linked to an empty canister, which its identity controls.
+fn linked_project() -> (World, Icp, Principal) {
     let mut world = World::at_wall_clock();
     let icp = project(&world.go_live());
     let admin = Principal::from_text(icp.shell("icp identity principal").trim()).unwrap();
     world.notify = world.pic.create_canister_with_settings(Some(operator()), None);
     world.pic.set_controllers(world.notify, Some(operator()), vec![admin]).unwrap();
     icp.shell(&format!("icp canister link notify {}", world.notify));
+    (world, icp, admin)
+}
 
+#[test]
+fn an_install_argument_that_would_be_dropped_fails_the_install() {
+    let (world, icp, admin) = linked_project();
+    for field in ["max_rows = opt 100", "maxrows = opt (100 : nat32)"] {
+        let deploy =
+            format!("icp deploy notify --mode install --args '(opt record {{ {field} }})'");
+        let output = icp.shell(&format!("! {deploy} 2>&1"));
+        assert!(output.contains("nat32"), "{output}");
+    }
+    assert_eq!(world.pic.canister_status(world.notify, Some(admin)).unwrap().module_hash, None);
+}
+
+#[test]
+fn every_command_on_the_page_works() {
+    let (world, icp, admin) = linked_project();
     let output = icp.shell(&format!("dfx() {{ icp \"$@\"; }}\n{}", commands()));
     assert!(!output.contains("Err ="), "a call was refused:\n{output}");
     let rotated = icp.shell("icp identity principal --identity backup-2");
