@@ -22,11 +22,11 @@ pub struct Visit {
     pub producer: ProducerId,
     pub id: String,
     pub number: u64,
+    pub reader: Principal,
     pub hour: u32,
 }
 
 pub struct Target {
-    pub reader: Principal,
     pub canister: Principal,
     pub visit: Rc<Visit>,
 }
@@ -150,8 +150,8 @@ impl Schedule {
             && visited.all(|number| number != project.number)
         {
             let WatchedProject { producer, id, number, canisters, .. } = project;
-            let (reader, visit) = (lane.reader, Rc::new(Visit { producer, id, number, hour }));
-            let target = |canister| Target { reader, canister, visit: visit.clone() };
+            let visit = Rc::new(Visit { producer, id, number, reader: lane.reader, hour });
+            let target = |canister| Target { canister, visit: visit.clone() };
             lane.waiting = canisters.into_iter().rev().map(target).collect();
         }
         Next::Again
@@ -159,7 +159,7 @@ impl Schedule {
 
     /// Notes the call that was made for a target, or that none could be.
     pub fn asked(&mut self, target: Target, ticket: Option<Ticket>, now: Timestamp) {
-        let reader = target.reader;
+        let reader = target.visit.reader;
         let lane = self.lane(reader);
         if let Some(ticket) = ticket {
             lane.in_flight += 1;

@@ -107,7 +107,7 @@ fn advance() {
         }
         match with_store(|store| with_schedule(|schedule| schedule.next(store, hour(store, now)))) {
             Next::Poll(target) => {
-                let ticket = calls::ask(target.reader, target.canister);
+                let ticket = calls::ask(target.visit.reader, target.canister);
                 with_schedule(|schedule| schedule.asked(target, ticket, now));
             }
             Next::Again => {}
@@ -129,13 +129,13 @@ fn hour(store: &Store, now: Timestamp) -> u32 {
 
 pub fn answered(ticket: Ticket) {
     let now = time();
-    if let Some(Target { reader, canister, visit }) =
+    if let Some(Target { canister, visit }) =
         with_schedule(|schedule| schedule.end_poll(ticket, now))
     {
         with_store(|store| {
             // A removed producer's projects may be gone already, and must not leave a track behind.
             if store.producers.get(visit.producer).is_some() {
-                let response = calls::response(reader, canister);
+                let response = calls::response(visit.reader, canister);
                 store.watches.update_track(
                     visit.number,
                     canister,
@@ -157,11 +157,20 @@ pub fn trapped(ticket: Ticket) {
     with_store(|store| store.totals.update(|totals| totals.stalls += 1));
     let target = with_schedule(|schedule| schedule.end_poll(ticket, time()));
     if let Some(visit) = target.and_then(|target| Rc::into_inner(target.visit)) {
-        set_timer(Duration::ZERO, async move { end_visit(&visit) });
+        set_timer(Duration::ZERO, async move {
+            end_visit(&visit);
+            advance();
+        });
     }
     wake();
 }
 
 fn end_visit(visit: &Visit) {
-    with_store(|store| projects::review(store, visit, time()));
+    with_store(|store| {
+        projects::review(store, visit, time());
+        // It ran into a later hour, whose sweep passed over the project as busy.
+        if visit.hour < hour(store, time()) {
+            with_schedule(|schedule| schedule.look_at(visit.reader));
+        }
+    });
 }

@@ -69,12 +69,12 @@ impl Subject<'_> {
     /// `thresholds` are highest first.
     fn warning(&self, days: u32, canister: Principal, thresholds: &[u32], now: Timestamp) -> Event {
         let (name, outlook) = (self.name, self.outlook(canister));
-        let dry_at = outlook.dry_at().expect("a warning follows from a projection");
+        let dry_at = outlook.confirmed_dry_at(now).expect("a warning follows from a projection");
         let date = date(dry_at);
         let is_lowest = thresholds.last() == Some(&days);
         let body = if dry_at <= now {
             format!(
-                "{name} is out of cycles: canister {canister} ran dry by {date} and cannot run updates. Top it up now, or it will lose its data."
+                "{name} is out of cycles: canister {canister} ran dry by {date}. Top it up now, or it will lose its data."
             )
         } else if is_lowest {
             format!(
