@@ -122,18 +122,23 @@ test("a link that the gate would refuse is not a link", async ({ load, network, 
   await expect(bell.panel.getByRole("link").locator("[part~=title]")).toHaveText(["URL", "Path"]);
 });
 
-test("long text is clamped, and a row with no link opens to show it all", async ({
+test("long text is clamped; a click shows it all, or the menu if the row is a link", async ({
   load,
   user,
 }) => {
-  await user.receive({ title: "W".repeat(250), body: "a line of a log\n".repeat(12) });
+  const body = "a line of a log\n".repeat(12);
+  const long = "W".repeat(250);
+  await user.receive({ title: "Linked", body, link: "/app/" }, { title: long, body });
   const bell = await load();
   await bell.open();
-  const height = async () => (await bell.rows.boundingBox())!.height;
-  expect(await height()).toBeLessThan(130);
-  expect((await bell.titles.boundingBox())!.width).toBeLessThan(300);
+  const height = async (title: string) => (await bell.row(title).boundingBox())!.height;
+  expect(await height(long)).toBeLessThan(130);
+  expect(await height("Linked")).toBeLessThan(130);
+  expect((await bell.titles.first().boundingBox())!.width).toBeLessThan(300);
 
-  await bell.titles.click();
-  await expect.poll(height).toBeGreaterThan(300);
-  await expect.poll(user.unread).toBe(0);
+  await bell.choose("Linked", "Show full text");
+  await bell.main(long).click();
+  await expect.poll(() => height("Linked")).toBeGreaterThan(250);
+  await expect.poll(() => height(long)).toBeGreaterThan(250);
+  await expect.poll(user.unread).toBe(1);
 });

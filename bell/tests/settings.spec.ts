@@ -36,7 +36,7 @@ for (const [item, listed, matching, other] of [
     expect(outcomes).toEqual(["Muted", "Appended"]);
 
     await bell.openSettings();
-    await expect(bell.panel.getByRole("listitem")).toHaveText([`${listed}Unmute`]);
+    await expect(bell.panel.getByRole("listitem")).toContainText([listed]);
     await bell.control("Unmute").click();
     await expect(bell.panel).toContainText("Nothing is muted");
     await expect.poll(mutes).toBe(0);

@@ -25,6 +25,9 @@ export class Inbox {
     if (!Number.isInteger(pageSize) || pageSize < 1 || pageSize > MAX_PAGE_SIZE) {
       throw new RangeError(`The page size must be a whole number from 1 to ${MAX_PAGE_SIZE}`);
     }
+    if (options.host !== undefined && !/^https?:\/\//.test(options.host)) {
+      throw new TypeError(`The host "${options.host}" must start with https:// or http://`);
+    }
     this.#options = { ...options, pageSize, canisterId: parseCanisterId(options.canisterId) };
   }
 

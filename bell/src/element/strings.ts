@@ -39,6 +39,7 @@ export const defaultStrings = {
   dismiss: "Dismiss",
   options: "More options",
   markRead: "Mark as read",
+  expand: "Show full text",
 
   /** How a mute names what it matches. Replace these to show the app's own names. */
   kind: (kind: string): string => `“${kind.replace(/[_.-]+/g, " ")}” notifications`,

@@ -1,5 +1,7 @@
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import type { BrowserContext } from "@playwright/test";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { buildSync } from "esbuild";
 import type { Replica } from "./user.js";
 
@@ -10,10 +12,16 @@ export interface Markup {
   children?: string;
 }
 
+export interface Site {
+  url: string;
+  markup: Markup;
+  close(): void;
+}
+
 let script: string | undefined;
 
 /** Serves the test app at every path under /app/, with a strict Content-Security-Policy. */
-export async function serveApp(context: BrowserContext, replica: Replica, markup: Markup) {
+export async function serveApp(replica: Replica): Promise<Site> {
   script ??= buildSync({
     entryPoints: ["tests/support/app.ts"],
     alias: { "notify-bell": "./dist/notify-bell.js" },
@@ -29,20 +37,24 @@ export async function serveApp(context: BrowserContext, replica: Replica, markup
     `connect-src ${replica.host}`,
     "require-trusted-types-for 'script'",
     "trusted-types 'none'",
-  ];
-  const headers = { "Content-Security-Policy": policy.join("; ") };
+  ].join("; ");
 
-  await context.route(`${process.env.DEMO_URL}/app/**`, (route) => {
-    const url = route.request().url();
-    if (url.endsWith(".js")) return route.fulfill({ contentType: "text/javascript", body: script });
-    if (url.endsWith(".css")) {
-      return route.fulfill({
-        contentType: "text/css",
-        body: readFileSync("tests/support/app.css"),
-      });
-    }
-    return route.fulfill({ contentType: "text/html", headers, body: page(replica, markup) });
+  const server = createServer(({ url }, response) => {
+    const send = (type: string, body?: string | Buffer) =>
+      response
+        .writeHead(200, { "Content-Type": type, "Content-Security-Policy": policy })
+        .end(body);
+    if (url === "/app/app.js") send("text/javascript", script);
+    else if (url === "/app/app.css") send("text/css", readFileSync("tests/support/app.css"));
+    else send("text/html", page(replica, site.markup));
   });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const site: Site = {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/app/`,
+    markup: {},
+    close: () => server.close().closeAllConnections(),
+  };
+  return site;
 }
 
 function page(replica: Replica, { html = 'lang="en"', attributes = "", children = "" }: Markup) {

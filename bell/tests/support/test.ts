@@ -31,21 +31,24 @@ export const test = base.extend<Fixtures>({
     await context.unrouteAll({ behavior: "ignoreErrors" });
   },
 
-  load: ({ context, replica, user }, use) =>
-    use(async (options = {}) => {
-      await serveApp(context, replica, options);
+  load: async ({ context, replica, user }, use) => {
+    const site = await serveApp(replica);
+    await use(async (options = {}) => {
+      site.markup = options;
       // With no retries, an injected fault shows at once.
       const agentOptions = { retryTimes: 0, ...options.agentOptions };
       const config = { key: "key" in options ? options.key : user.key, agentOptions };
+      const page = await context.newPage();
       await context.addInitScript(
         (json) => (window.appConfig = JSON.parse(json)),
         JSON.stringify(config),
       );
-      const page = await context.newPage();
-      await page.goto(`${process.env.DEMO_URL}/app/`);
+      await page.goto(site.url);
       await page.evaluate(() => customElements.whenDefined("notify-bell").then(() => {}));
       return new Bell(page);
-    }),
+    });
+    site.close();
+  },
 
   cleanConsole: [
     async ({ context }, use) => {

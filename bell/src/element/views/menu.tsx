@@ -7,7 +7,9 @@ import { glyphs } from "../icons.js";
 import { usePopover } from "../popover.js";
 import { IconButton } from "./controls.js";
 
-export function RowMenu({ inbox, strings, announce, row }: PanelContext & { row: Row }): VNode {
+type Props = PanelContext & { row: Row; expand?: () => void };
+
+export function RowMenu({ inbox, strings, announce, row, expand }: Props): VNode {
   const { isOpen, close, trigger, popup } = usePopover(`menu-${row.id}`);
 
   const item = (label: string, choose: () => unknown): VNode => (
@@ -47,6 +49,7 @@ export function RowMenu({ inbox, strings, announce, row }: PanelContext & { row:
         {...popup}
       >
         {isOpen && !row.read && item(strings.markRead, () => inbox.markRead(row))}
+        {isOpen && row.body && expand && item(strings.expand, expand)}
         {isOpen && mutesFor(row).map(muteItem)}
       </div>
     </>

@@ -31,7 +31,7 @@ export function RowView(props: Props): VNode {
 
   return (
     <li
-      class={`row ${status}`}
+      class={`row ${status} ${isExpanded ? "expanded" : ""}`}
       part={`row row-${status}`}
       onKeyDown={({ key, repeat }) => key === "Delete" && !repeat && dismiss()}
     >
@@ -57,7 +57,7 @@ export function RowView(props: Props): VNode {
           aria-describedby={`title-${row.id}`}
           onClick={dismiss}
         />
-        <RowMenu {...props} />
+        <RowMenu {...props} expand={link && !isExpanded ? () => setExpanded(true) : undefined} />
       </div>
     </li>
   );

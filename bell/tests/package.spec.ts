@@ -3,7 +3,12 @@
 import { AnonymousIdentity } from "@icp-sdk/core/agent";
 import { Inbox } from "../dist/inbox.js";
 import { isLoopback } from "../src/client/agent.js";
+import { gzippedBytes } from "./support/size.js";
 import { expect, numbered, test } from "./support/test.js";
+
+test("the bell is at most 20 kB gzipped, without agent-js", () => {
+  expect(gzippedBytes("notify-bell.js")).toBeLessThanOrEqual(20_000);
+});
 
 test("a server can import the element", async () => {
   const { NotifyBell, defaultStrings } = await import("../dist/notify-bell.js");
@@ -50,6 +55,7 @@ test("bad options are named", ({ replica }) => {
   expect(() => new Inbox({ ...replica, canisterId: "notify" })).toThrow(
     '"notify" is not a canister id',
   );
+  expect(() => new Inbox({ ...replica, host: "localhost:4943" })).toThrow("must start with");
   expect(() => new Inbox({ ...replica, pageSize: 101 })).toThrow("from 1 to 100");
 });
 
