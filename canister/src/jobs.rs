@@ -14,6 +14,7 @@ use crate::quiet_hours::Clock;
 use crate::retraction::Retraction;
 use crate::storage::{Account, Chore, JobRecord, Stage, Store, Task, Work};
 use crate::time::DAY;
+use crate::{backlog, topics};
 
 /// How long a finished job can be read.
 const KEPT_FOR: u64 = 7 * DAY;
@@ -38,11 +39,6 @@ pub fn queue_message(
 ) -> u64 {
     let (arrival, subject_ref) = (message.arrival(), message.content().subject_ref.clone());
     message.share(store, 1);
-    if let Some(subject_ref) = &subject_ref {
-        let mut pending = store.jobs.subject(account.id, subject_ref);
-        pending.jobs += 1;
-        store.jobs.set_subject(account.id, subject_ref, pending);
-    }
     queue(
         store,
         account,
@@ -55,7 +51,11 @@ pub fn queue_message(
 
 pub fn queue(store: &mut Store, account: &mut Account, id: u64, topic: String, task: Task) {
     let set = store.topics.get(account.id, &topic).map(|topic| topic.set);
-    let stage = Stage::Queued(Work { task, topic, set, cursor: None });
+    let work = Work { task, topic, set, cursor: None, among_leavers: false };
+    if let Some(concern) = work.concern(account.id) {
+        backlog::join(store, concern);
+    }
+    let stage = Stage::Queued(work);
     store.jobs.enqueue(JobRecord { id, producer: account.id, tally: Tally::default(), stage });
     account.unfinished_jobs += 1;
 }
@@ -77,7 +77,7 @@ pub fn run_slice(store: &mut Store, now: Timestamp, budget: &mut Budget) {
         job.tally = tally;
         if finished {
             budget.step();
-            wind_up(store, &job, &work.task, now);
+            wind_up(store, &job, &work, now);
         }
         job.stage = if finished { Stage::Finished(now) } else { Stage::Queued(work) };
         store.jobs.save(job);
@@ -95,63 +95,91 @@ struct Run<'a> {
 impl Run<'_> {
     /// Returns whether the job is finished.
     fn advance(&mut self, store: &mut Store, clock: &mut Clock) -> bool {
-        let JobRecord { id, producer, .. } = *self.job;
-        let now = clock.now;
+        let producer = store.producers.get(self.job.producer);
+        let (Some(set), Some(_)) = (self.work.set, producer) else { return true };
+        let notes = self
+            .work
+            .concern(self.job.producer)
+            .and_then(|concern| store.jobs.waiting(concern).notes);
         match self.work.task.clone() {
             Task::Retract { subject_ref } => {
-                let retraction = Retraction { producer, subject_ref: &subject_ref, serial: id };
-                self.for_members(store, |store, member, tally| {
-                    tally.retracted += retraction.apply(store, member, now);
-                })
+                self.retract(store, &subject_ref, set, notes, clock.now)
             }
+            Task::Deliver { .. } if !topic_stands(store, self.job, &self.work) => true,
             // Giving up must not need the text, which may be the very thing that traps.
             Task::Deliver { .. } if self.budget.gives_up_next() => {
-                self.for_members(store, |_, _, _| {})
+                self.walk(store, set, |_, _, _| {})
             }
-            Task::Deliver { terms, subject_ref } => {
-                let message = Message::of_job(store, id, producer, terms);
-                let pending = subject_ref.map(|subject| store.jobs.subject(producer, &subject));
-                let retracted_from =
-                    pending.map(|pending| pending.retracted_from).filter(|&set| set != 0);
-                let mut courier = Courier::to_many(&message, clock);
-                let finished = self.for_members(store, |store, member, tally| {
-                    if Some(member) == message.actor() {
-                        return;
-                    }
-                    let retracted_at =
-                        retracted_from.and_then(|set| store.topics.members.get(set, member));
-                    if retracted_at.is_some_and(|serial| serial > id) {
-                        tally.retracted += 1;
-                    } else {
-                        courier.deliver(store, member);
-                    }
-                });
-                add(&mut self.tally, courier.finish(store).tally);
-                finished
+            Task::Deliver { terms, .. } => {
+                let message = Message::of_job(store, self.job.id, self.job.producer, terms);
+                self.deliver(store, &message, set, notes, clock)
             }
         }
     }
 
-    /// Visits those who were members when the job was queued and still are, from the cursor on.
-    /// Returns whether it reached the end.
-    fn for_members(
+    fn deliver(
         &mut self,
         store: &mut Store,
+        message: &Message,
+        set: u64,
+        retracted_from: Option<u64>,
+        clock: &mut Clock,
+    ) -> bool {
+        let id = self.job.id;
+        let mut courier = Courier::to_many(message, clock);
+        let finished = self.walk(store, set, |store, member, tally| {
+            if Some(member) == message.actor() {
+                return;
+            }
+            let retracted_at = retracted_from.and_then(|set| store.topics.members.get(set, member));
+            if retracted_at.is_some_and(|serial| serial > id) {
+                tally.retracted += 1;
+            } else {
+                courier.deliver(store, member);
+            }
+        });
+        add(&mut self.tally, courier.finish(store).tally);
+        finished
+    }
+
+    /// Unlike a delivery, this reaches members even if they, or the topic, have gone since.
+    fn retract(
+        &mut self,
+        store: &mut Store,
+        subject_ref: &str,
+        set: u64,
+        leavers: Option<u64>,
+        now: Timestamp,
+    ) -> bool {
+        let retraction =
+            Retraction { producer: self.job.producer, subject_ref, serial: self.job.id };
+        let apply = |store: &mut Store, member, tally: &mut Tally| {
+            tally.retracted += retraction.apply(store, member, now);
+        };
+        if !self.work.among_leavers {
+            if !self.walk(store, set, apply) {
+                return false;
+            }
+            (self.work.among_leavers, self.work.cursor) = (true, None);
+        }
+        leavers.is_none_or(|leavers| self.walk(store, leavers, apply))
+    }
+
+    /// From the cursor on, visits the members who joined before the job was queued, or the leavers
+    /// who left after. Returns whether it reached the end.
+    fn walk(
+        &mut self,
+        store: &mut Store,
+        set: u64,
         mut visit: impl FnMut(&mut Store, Principal, &mut Tally),
     ) -> bool {
-        let producer = store.producers.get(self.job.producer);
-        let topic = producer.and_then(|account| store.topics.get(account.id, &self.work.topic));
-        let Some(set) = self.work.set.filter(|&set| topic.is_some_and(|topic| topic.set == set))
-        else {
-            return true;
-        };
         loop {
             let members = store.topics.members.after(set, self.work.cursor);
             let members: Vec<(Principal, u64)> = members.take(MEMBERS_AT_ONCE).collect();
-            for &(member, joined) in &members {
+            for &(member, serial) in &members {
                 match self.budget.step() {
                     None => return false,
-                    Some(_) if joined > self.job.id => {}
+                    Some(_) if (serial > self.job.id) != self.work.among_leavers => {}
                     Some(Step::Try) => visit(store, member, &mut self.tally),
                     Some(Step::GiveUp) => {
                         self.tally.dropped += 1;
@@ -167,18 +195,22 @@ impl Run<'_> {
     }
 }
 
+/// Whether the job's topic has not been deleted since it was queued.
+fn topic_stands(store: &Store, job: &JobRecord, work: &Work) -> bool {
+    store.topics.get(job.producer, &work.topic).map(|topic| topic.set) == work.set
+}
+
 /// Lets go of what a job held while it was queued.
-fn wind_up(store: &mut Store, job: &JobRecord, task: &Task, now: Timestamp) {
-    if let Task::Deliver { subject_ref, .. } = task {
-        store.inboxes.shared.release(job.id);
-        if let Some(subject_ref) = subject_ref {
-            let mut pending = store.jobs.subject(job.producer, subject_ref);
-            pending.jobs -= 1;
-            store.jobs.set_subject(job.producer, subject_ref, pending);
-            if pending.jobs == 0 && pending.retracted_from != 0 {
-                store.chores.add(now, Chore::EmptySet(pending.retracted_from));
-            }
+fn wind_up(store: &mut Store, job: &JobRecord, work: &Work, now: Timestamp) {
+    if let Some(concern) = work.concern(job.producer) {
+        backlog::leave(store, concern, now);
+    }
+    match (&work.task, work.set) {
+        (Task::Deliver { .. }, _) => store.inboxes.shared.release(job.id),
+        (Task::Retract { .. }, Some(set)) if !topic_stands(store, job, work) => {
+            topics::reclaim(store, set, now)
         }
+        (Task::Retract { .. }, _) => {}
     }
     if let Some(mut account) = store.producers.get(job.producer) {
         account.unfinished_jobs -= 1;

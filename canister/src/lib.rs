@@ -2,6 +2,7 @@
 //! has the rules that comments cite by number.
 
 mod access;
+mod backlog;
 mod budget;
 mod check;
 mod delivery;
@@ -23,6 +24,9 @@ mod sending;
 mod settings;
 mod state;
 mod storage;
+#[cfg(test)]
+mod tests;
 mod time;
 mod topics;
+mod watchdog;
 mod workers;

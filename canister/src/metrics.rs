@@ -8,7 +8,7 @@ use notify_types::{Error, HttpRequest, HttpResponse, Timestamp};
 
 use crate::access::{Call, Caller};
 use crate::storage::{LAYOUT_VERSION, Store};
-use crate::time::DAY;
+use crate::time::{DAY, SECOND};
 
 type Encoder = MetricsEncoder<Vec<u8>>;
 
@@ -42,6 +42,7 @@ fn encode(store: &Store, now: Timestamp) -> io::Result<Vec<u8>> {
 fn gauges(store: &Store, now: Timestamp) -> Vec<(&'static str, u64, &'static str)> {
     let inboxes = &store.inboxes;
     let counts = inboxes.counts();
+    let watches = store.watches.summary.get();
     vec![
         ("notify_inboxes", counts.inboxes, "Inboxes with a stored row."),
         ("notify_rows", counts.rows, "Stored rows, with those that await their purge."),
@@ -79,6 +80,13 @@ fn gauges(store: &Store, now: Timestamp) -> Vec<(&'static str, u64, &'static str
             store.chores.count(),
             "Finished jobs, topics and producers whose space is still to be reclaimed.",
         ),
+        ("notify_watched_canisters", watches.canisters, "Canisters in watched projects."),
+        ("notify_unreadable_canisters", watches.unreadable, "Those whose last poll failed."),
+        (
+            "notify_last_sweep_timestamp_seconds",
+            watches.last_sweep_at / SECOND,
+            "When the watchdog last finished a sweep.",
+        ),
         ("notify_stable_memory_bytes", store.regions.bytes(), "The size of stable memory."),
         ("notify_heap_memory_bytes", heap_bytes(), "The size of the wasm heap."),
         ("notify_layout_version", LAYOUT_VERSION.into(), "The layout of stable memory."),
@@ -112,7 +120,7 @@ fn encode_counters(encoder: &mut Encoder, store: &Store) -> io::Result<()> {
         totals.unread_evicted as f64,
         help,
     )?;
-    let help = "Times that jobs or retention stopped, by a trap or for want of cycles, and were restarted.";
+    let help = "Times that jobs, retention or a poll stopped, by a trap or for want of cycles, and were restarted.";
     encoder.encode_counter("notify_stalls_total", totals.stalls as f64, help)
 }
 
@@ -130,7 +138,7 @@ fn encode_labelled(
     Ok(())
 }
 
-fn heap_bytes() -> u64 {
+pub fn heap_bytes() -> u64 {
     #[cfg(target_arch = "wasm32")]
     return core::arch::wasm32::memory_size::<0>() as u64 * 65_536;
     #[cfg(not(target_arch = "wasm32"))]

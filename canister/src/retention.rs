@@ -48,7 +48,7 @@ fn advance(store: &mut Store, chore: Chore, now: Timestamp) -> bool {
                 store.chores.add(now, Chore::EmptySet(set));
                 true
             }
-            None => store.producers.reclaim_delegate(id),
+            None => store.watches.reclaim_project(id) || store.producers.reclaim_delegate(id),
         },
     }
 }

@@ -1,8 +1,9 @@
 use candid::Principal;
 use notify_types::Timestamp;
 
+use crate::backlog;
 use crate::gate::Message;
-use crate::storage::{Content, ProducerId, Store};
+use crate::storage::{Concern, Content, ProducerId, Store};
 
 /// Takes back a producer's rows on one subject.
 pub struct Retraction<'a> {
@@ -16,16 +17,12 @@ impl Retraction<'_> {
     /// Deletes the rows now, and keeps the jobs queued before it from bringing them back. Returns
     /// how many rows it deleted.
     pub fn apply_to_all(&self, store: &mut Store, recipients: &[Principal], now: Timestamp) -> u64 {
-        let mut pending = store.jobs.subject(self.producer, self.subject_ref);
-        if pending.jobs > 0 {
-            if pending.retracted_from == 0 {
-                pending.retracted_from = self.serial;
-                store.jobs.set_subject(self.producer, self.subject_ref, pending);
-            }
-            for &recipient in recipients {
-                store.topics.members.insert(pending.retracted_from, recipient, self.serial);
-            }
-        }
+        backlog::note(
+            store,
+            Concern::Subject(self.producer, self.subject_ref),
+            recipients,
+            self.serial,
+        );
         recipients.iter().map(|&recipient| self.apply(store, recipient, now)).sum()
     }
 

@@ -1,25 +1,30 @@
 //! A producer's topics, and their members.
 
 use candid::Principal;
-use notify_types::{Done, Error, Members, MembersResult, limits};
+use notify_types::{Done, Error, Members, MembersResult, Timestamp, limits};
 
 use crate::access::{Call, Sender};
-use crate::check;
-use crate::storage::{Chore, Sets, Topic};
+use crate::storage::{Chore, Concern, Store, Topic};
+use crate::{backlog, check};
 
 pub fn add_members(call: Call<Sender>, topic: String, members: Vec<Principal>) -> MembersResult {
-    change(call, &topic, members, |sets, topic, member, serial| {
-        // A member added again keeps its serial, and so its place in the jobs that are queued.
-        if sets.get(topic.set, member).is_none() {
-            sets.insert(topic.set, member, serial);
-            topic.size += 1;
+    change(call, &topic, members, |store, topic, members, serial| {
+        let sets = &mut store.topics.members;
+        for member in members {
+            // A member added again keeps its serial, and so its place in the jobs that are queued.
+            if sets.get(topic.set, member).is_none() {
+                sets.insert(topic.set, member, serial);
+                topic.size += 1;
+            }
         }
     })
 }
 
 pub fn remove_members(call: Call<Sender>, topic: String, members: Vec<Principal>) -> MembersResult {
-    change(call, &topic, members, |sets, topic, member, _| {
-        topic.size -= u64::from(sets.remove(topic.set, member));
+    change(call, &topic, members, |store, topic, mut members, serial| {
+        members.retain(|&member| store.topics.members.remove(topic.set, member));
+        topic.size -= members.len() as u64;
+        backlog::note(store, Concern::Set(topic.set), &members, serial);
     })
 }
 
@@ -27,16 +32,14 @@ fn change(
     Call { store, who, .. }: Call<Sender>,
     name: &str,
     members: Vec<Principal>,
-    change: impl Fn(&mut Sets, &mut Topic, Principal, u64),
+    apply: impl FnOnce(&mut Store, &mut Topic, Vec<Principal>, u64),
 ) -> MembersResult {
     check::reference("topic", name)?;
     let members = check::principals("members", members, limits::PRINCIPALS_PER_CALL)?;
     let serial = store.next_serial();
     let mut topic =
         store.topics.get(who.account.id, name).unwrap_or(Topic { set: serial, size: 0 });
-    for member in members {
-        change(&mut store.topics.members, &mut topic, member, serial);
-    }
+    apply(store, &mut topic, members, serial);
     store.topics.save(who.account.id, name, topic);
     Ok(Members { members: topic.size })
 }
@@ -57,7 +60,14 @@ pub fn delete_topic(Call { store, who, now }: Call<Sender>, name: String) -> Don
     check::reference("topic", &name)?;
     if let Some(topic) = store.topics.get(who.account.id, &name) {
         store.topics.save(who.account.id, &name, Topic { size: 0, ..topic });
-        store.chores.add(now, Chore::EmptySet(topic.set));
+        reclaim(store, topic.set, now);
     }
     Ok(())
+}
+
+/// Frees the members of a deleted topic, unless a queued retraction has yet to reach them.
+pub fn reclaim(store: &mut Store, set: u64, now: Timestamp) {
+    if store.jobs.waiting(Concern::Set(set)).jobs == 0 {
+        store.chores.add(now, Chore::EmptySet(set));
+    }
 }

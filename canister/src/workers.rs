@@ -65,11 +65,14 @@ static RETENTION: Worker = Worker {
 
 /// Timers do not outlive an upgrade, so this picks up whatever was left.
 pub fn start() {
-    set_timer_interval_serial(RETENTION_INTERVAL, async || {
-        with_store(|store| retention::turn_calendar(store, time()));
-        wake_retention();
-    });
-    wake_all();
+    set_timer_interval_serial(RETENTION_INTERVAL, async || turn_calendar());
+    turn_calendar();
+    wake_jobs();
+}
+
+fn turn_calendar() {
+    with_store(|store| retention::turn_calendar(store, time()));
+    wake_retention();
 }
 
 pub fn wake_all() {
@@ -137,6 +140,8 @@ impl Worker {
         let steps = chain.steps.saturating_mul(2);
         if !self.is_wanted() {
             self.end();
+            // Finished jobs may have left sets to reclaim.
+            wake_retention();
         } else if chain.stalls > 0 {
             self.end();
             self.begin(steps, 0, 0);

@@ -18,7 +18,7 @@ pub fn dispatch<Who: Role, Args, R: Reply>(
     handler: impl FnOnce(Call<Who>, Args) -> Result<R::Value, Error>,
 ) {
     let outcome = with_store(|store| {
-        serve(store, caller(), time(), |call| match wire::decode(decode) {
+        serve(store, caller(), time(), |call| match wire::decode(wire::SKIPPING_QUOTA, decode) {
             Ok(arguments) => handler(call, arguments).map(Ok),
             Err(undecodable) => Ok(Err(undecodable)),
         })

@@ -12,7 +12,7 @@ use crate::access::{Caller, Operator, Owner, Sender, User};
 use crate::state::{self, with_store};
 use crate::storage::Store;
 use crate::workers::{self, wake_all, wake_jobs, wake_retention};
-use crate::{jobs, metrics, preferences, producers, reading, sending, settings, topics};
+use crate::{jobs, metrics, preferences, producers, reading, sending, settings, topics, watchdog};
 
 // The largest ingress that is let in. Each leaves room to pass its method's limits, so that the
 // method itself can name the one that was passed.
@@ -52,6 +52,10 @@ methods! {
         Sender, CROWD, topics::remove_members;
     query members(topic: String, after: Option<Principal>) -> Vec<Principal>, Sender, SHORT, topics::members;
     update delete_topic(topic: String) -> Done, Sender, SHORT, topics::delete_topic, then wake_retention;
+    update watch_project(project: Project) -> Done, Sender, LISTS, watchdog::watch_project, then watchdog::wake;
+    update unwatch_project(id: String) -> Done, Sender, SHORT, watchdog::unwatch_project;
+    query projects(after: Option<String>) -> Vec<Runway>, Sender, SHORT, watchdog::projects;
+    query runway(producer: String, id: String) -> Option<Runway>, Caller, SHORT, watchdog::runway;
 
     update add_delegates(delegates: Vec<Principal>) -> Done, Owner, CROWD, producers::add_delegates;
     update remove_delegates(delegates: Vec<Principal>) -> Done, Owner, CROWD, producers::remove_delegates;
@@ -81,11 +85,19 @@ fn post_upgrade() {
 fn start(configure: impl FnOnce(&mut Store, Settings) -> Done) {
     state::open();
     prepare_busiest_types();
-    let settings = wire::decode(|arguments| arguments.next::<Option<Settings>>());
-    settings
-        .and_then(|settings| with_store(|store| configure(store, settings.unwrap_or_default())))
+    // Tools encode this argument without the interface, and Candid reads a field of the wrong type
+    // as absent. So that no setting is lost in silence, nothing here may be skipped.
+    let settings = wire::decode(0, |arguments| arguments.next::<Option<Settings>>());
+    let settings = settings.unwrap_or_else(|error| {
+        ic_cdk::trap(format!(
+            "the argument must be an `opt Settings`, with fields named as in notify.did and \
+             numbers typed, as in `opt (100 : nat32)`; {error}"
+        ))
+    });
+    with_store(|store| configure(store, settings.unwrap_or_default()))
         .unwrap_or_else(|error| ic_cdk::trap(error.to_string()));
     workers::start();
+    watchdog::start();
 }
 
 /// A query cannot keep a type that it builds, and those built now lie in the heap's first page.

@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 /// In Candid's units of about a byte: a full message, and a full batch's records on top.
 const DECODING_QUOTA: usize = 2 * limits::MESSAGE_BYTES;
 /// For fields and arguments that a newer caller may send.
-const SKIPPING_QUOTA: usize = 100_000;
+pub const SKIPPING_QUOTA: usize = 100_000;
 /// Types in a message's table. The largest argument has about ten.
 const MOST_TYPES: usize = 200;
 
@@ -71,13 +71,16 @@ impl Arguments<'_> {
 }
 
 /// Decodes the current message's arguments, within the quotas.
-pub fn decode<T>(read: impl FnOnce(&mut Arguments) -> candid::Result<T>) -> Result<T, Error> {
+pub fn decode<T>(
+    skipping_quota: usize,
+    read: impl FnOnce(&mut Arguments) -> candid::Result<T>,
+) -> Result<T, Error> {
     let bytes = ic_cdk::api::msg_arg_data();
     let bytes = if bytes.is_empty() { NO_VALUES } else { &bytes[..] };
     let mut config = DecoderConfig::new();
     config
         .set_decoding_quota(DECODING_QUOTA)
-        .set_skipping_quota(SKIPPING_QUOTA)
+        .set_skipping_quota(skipping_quota)
         .set_max_type_len(MOST_TYPES);
     let decoded =
         IDLDeserialize::new_with_config(bytes, &config).map(Arguments).and_then(|mut arguments| {

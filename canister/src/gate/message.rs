@@ -30,7 +30,6 @@ impl Checked {
             .idempotency_key
             .iter()
             .try_for_each(|key| check::reference("idempotency_key", key))?;
-        event.link.iter().try_for_each(|link| check::link("link", link))?;
         let data = clean_data(event.data.unwrap_or_default())?;
 
         let mut title = clean_title(event.title);
@@ -46,6 +45,7 @@ impl Checked {
             truncated |= cut(&mut text, limits::BODY_BYTES);
             (!text.is_empty()).then_some(text)
         });
+        event.link.iter().try_for_each(|link| check::link("link", link))?;
 
         let (asked, cap) = (event.level.unwrap_or_default(), account.level_cap());
         let Event { kind, subject_ref, link, .. } = event;

@@ -102,6 +102,11 @@ impl<Owner: Pod> Arena<Owner> {
         result
     }
 
+    #[cfg(test)]
+    pub fn is_unused(&self) -> bool {
+        self.state.get().last.iter().all(|last| last.is_none())
+    }
+
     fn capacity(class: usize) -> u64 {
         let end = if class == LARGEST { SPILL_LIST_AT } else { cell_bytes(class) };
         end - size_of::<Owner>() as u64

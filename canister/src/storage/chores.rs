@@ -11,7 +11,7 @@ pub enum Chore {
     ForgetJob(u64),
     /// Empty a set of members that nothing refers to any more.
     EmptySet(u64),
-    /// Free the delegates and topics of a removed producer.
+    /// Free the delegates, topics and projects of a removed producer.
     ClearProducer(ProducerId),
 }
 

@@ -38,7 +38,7 @@ struct Record {
 #[repr(C)]
 pub(super) struct Header {
     last_stamp: Timestamp,
-    queued_for: Period,
+    pub queued_for: Period,
     rows: u16,
     /// Texts on the shelf, those that no row uses any more included.
     pub texts: u16,
@@ -61,7 +61,7 @@ pub struct InboxCounts {
 
 pub struct Inboxes {
     directory: Table<PrincipalKey, Record>,
-    arenas: [Arena<PrincipalKey>; 3],
+    pub(super) arenas: [Arena<PrincipalKey>; 3],
     counts: Slot<InboxCounts>,
     pub shared: SharedTexts,
     pub due: DueQueue,

@@ -39,6 +39,19 @@ pub struct Work {
     pub set: Option<u64>,
     /// The last member dealt with.
     pub cursor: Option<Principal>,
+    /// A retraction has been through the members, and the cursor is among those who left.
+    pub among_leavers: bool,
+}
+
+impl Work {
+    pub fn concern(&self, producer: ProducerId) -> Option<Concern<'_>> {
+        match &self.task {
+            Task::Deliver { subject_ref, .. } => {
+                Some(Concern::Subject(producer, subject_ref.as_ref()?))
+            }
+            Task::Retract { .. } => self.set.map(Concern::Set),
+        }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -68,18 +81,36 @@ struct StoredTally {
     retracted: u64,
 }
 
-/// A subject that queued jobs have still to deliver.
-#[derive(Clone, Copy, Default)]
-pub struct PendingSubject {
+/// What queued jobs need to hear about.
+#[derive(Clone, Copy)]
+pub enum Concern<'a> {
+    /// Retractions of a subject that they are to deliver.
+    Subject(ProducerId, &'a str),
+    /// Departures from a topic's set that they are to retract from.
+    Set(u64),
+}
+
+impl Concern<'_> {
+    fn key(self) -> Vec<u8> {
+        match self {
+            Self::Subject(producer, subject_ref) => scoped_key(producer, subject_ref),
+            Self::Set(set) => [&ProducerId::MAX.to_be_bytes()[..], &set.to_be_bytes()].concat(),
+        }
+    }
+}
+
+/// The queued jobs with one concern.
+#[derive(Clone, Copy)]
+pub struct Waiting {
     pub jobs: u64,
-    /// The set of recipients that it was retracted from meanwhile. Zero is none.
-    pub retracted_from: u64,
+    /// The set of principals that have been noted for them.
+    pub notes: Option<u64>,
 }
 
 pub struct Jobs {
     records: StableBTreeMap<u64, Cbor<JobRecord>, Region>,
     queue: StableBTreeMap<(ProducerId, u64), (), Region>,
-    subjects: StableBTreeMap<Vec<u8>, (u64, u64), Region>,
+    concerns: StableBTreeMap<Vec<u8>, (u64, u64), Region>,
     /// The producer that had the last turn.
     turn: Slot<ProducerId>,
 }
@@ -89,7 +120,7 @@ impl Jobs {
         Self {
             records: StableBTreeMap::init(regions.get(RegionId::Jobs)),
             queue: StableBTreeMap::init(regions.get(RegionId::JobQueue)),
-            subjects: StableBTreeMap::init(regions.get(RegionId::JobSubjects)),
+            concerns: StableBTreeMap::init(regions.get(RegionId::JobConcerns)),
             turn: Slot::open(regions, root::JOB_TURN),
         }
     }
@@ -100,6 +131,11 @@ impl Jobs {
 
     pub fn get(&self, id: u64) -> Option<JobRecord> {
         self.records.get(&id).map(|Cbor(job)| job)
+    }
+
+    #[cfg(test)]
+    pub fn queued(&self) -> impl Iterator<Item = JobRecord> {
+        self.queue.keys().filter_map(|(_, id)| self.get(id))
     }
 
     pub fn enqueue(&mut self, job: JobRecord) {
@@ -126,24 +162,16 @@ impl Jobs {
         Some(self.get(id).expect("a queued job is missing"))
     }
 
-    pub fn subject(&self, producer: ProducerId, subject_ref: &str) -> PendingSubject {
-        let stored = self.subjects.get(&scoped_key(producer, subject_ref));
-        stored
-            .map(|(jobs, retracted_from)| PendingSubject { jobs, retracted_from })
-            .unwrap_or_default()
+    pub fn waiting(&self, concern: Concern) -> Waiting {
+        let (jobs, notes) = self.concerns.get(&concern.key()).unwrap_or_default();
+        Waiting { jobs, notes: (notes != 0).then_some(notes) }
     }
 
-    pub fn set_subject(
-        &mut self,
-        producer: ProducerId,
-        subject_ref: &str,
-        pending: PendingSubject,
-    ) {
-        let key = scoped_key(producer, subject_ref);
-        if pending.jobs == 0 {
-            self.subjects.remove(&key);
+    pub fn set_waiting(&mut self, concern: Concern, Waiting { jobs, notes }: Waiting) {
+        if jobs == 0 {
+            self.concerns.remove(&concern.key());
         } else {
-            self.subjects.insert(key, (pending.jobs, pending.retracted_from));
+            self.concerns.insert(concern.key(), (jobs, notes.unwrap_or(0)));
         }
     }
 }

@@ -35,10 +35,13 @@ pub enum RegionId {
     Members = 18,
     Jobs = 19,
     JobQueue = 20,
-    JobSubjects = 21,
+    JobConcerns = 21,
     Chores = 22,
     Rejects = 23,
     RejectsByAge = 24,
+    Projects = 25,
+    ProjectQueue = 26,
+    Tracks = 27,
 }
 const REGIONS: u8 = 32;
 
@@ -63,6 +66,8 @@ pub mod root {
     pub const DUE_QUEUE: u64 = 2048;
     pub const DUE_LISTS: u64 = 4096;
     pub const SETTINGS: std::ops::Range<u64> = 8192..16_384;
+    pub const WATCH_SUMMARY: u64 = 16_384;
+    pub const OWN_WATCH: std::ops::Range<u64> = 16_512..32_768;
     /// One record for each producer ever registered, to the end of the region.
     pub const PRODUCERS: u64 = 32_768;
 }

@@ -18,9 +18,12 @@ mod sets;
 mod shared;
 mod slot;
 mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 mod topics;
 mod totals;
+mod watches;
 
 use candid::Principal;
 use ic_stable_structures::{DefaultMemoryImpl, Memory};
@@ -31,17 +34,17 @@ pub use config::Config;
 pub use encoding::hash;
 pub use entry::{Entry, NEVER};
 pub use inboxes::OpenInbox;
-pub use jobs::{JobRecord, Stage, Task, Terms, Work};
+pub use jobs::{Concern, JobRecord, Stage, Task, Terms, Work};
 pub use keys::KeyDigest;
 pub use memory::LAYOUT_VERSION;
 use memory::{RegionId, Regions, root};
 pub use preferences::{MuteRule, Preferences, Window};
 pub use producers::{Account, Bucket, OWN_NAME, ProducerId};
-pub use sets::Sets;
 use slot::Slot;
 pub use text::{Content, Text};
 pub use topics::Topic;
 pub use totals::Totals;
+pub use watches::{OwnWatch, Place, WatchedProject};
 
 use crate::inbox::Retention;
 
@@ -59,6 +62,7 @@ pub struct Store {
     pub jobs: jobs::Jobs,
     pub chores: chores::Chores,
     pub rejects: rejects::Rejects,
+    pub watches: watches::Watches,
 }
 
 impl Store {
@@ -77,6 +81,7 @@ impl Store {
             jobs: jobs::Jobs::open(&regions),
             chores: chores::Chores::open(&regions),
             rejects: rejects::Rejects::open(&regions),
+            watches: watches::Watches::open(&regions),
             regions,
         })
     }

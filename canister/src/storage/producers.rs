@@ -47,6 +47,7 @@ pub struct Account {
     pub reported_at: Timestamp,
     pub delegates: u64,
     pub unfinished_jobs: u64,
+    pub watched_canisters: u64,
     owner: PrincipalKey,
     name: [u8; limits::NAME_BYTES],
     pub id: ProducerId,

@@ -48,6 +48,7 @@ impl SharedTexts {
     }
 
     /// How many rows and jobs hold an event's text.
+    #[cfg(test)]
     pub fn holders(&self, serial: u64) -> u32 {
         let (number, key) = locate(serial);
         self.groups.get(&number).map_or(0, |group| group.holders[usize::from(key)])

@@ -14,7 +14,7 @@ pub struct Topic {
 
 pub struct Topics {
     names: StableBTreeMap<Vec<u8>, (u64, u64), Region>,
-    /// Topics' members, and the recipients that queued jobs must pass over.
+    /// Topics' members, and the principals noted for queued jobs.
     pub members: Sets,
 }
 

@@ -1,0 +1,37 @@
+//! Notes for queued jobs about what happened to their audience after they were queued.
+//!
+//! A delivery must pass over those from whom its subject has been retracted since, and a retraction
+//! must still reach those who have left its topic since. Notes are taken only while such a job is
+//! queued, and go with the last one.
+
+use candid::Principal;
+use notify_types::Timestamp;
+
+use crate::storage::{Chore, Concern, Store};
+
+pub fn join(store: &mut Store, concern: Concern) {
+    let mut waiting = store.jobs.waiting(concern);
+    waiting.jobs += 1;
+    store.jobs.set_waiting(concern, waiting);
+}
+
+pub fn leave(store: &mut Store, concern: Concern, now: Timestamp) {
+    let mut waiting = store.jobs.waiting(concern);
+    waiting.jobs -= 1;
+    store.jobs.set_waiting(concern, waiting);
+    if let (0, Some(notes)) = (waiting.jobs, waiting.notes) {
+        store.chores.add(now, Chore::EmptySet(notes));
+    }
+}
+
+/// Notes that something happened to `principals` at `serial`, if any queued job needs to know.
+pub fn note(store: &mut Store, concern: Concern, principals: &[Principal], serial: u64) {
+    let mut waiting = store.jobs.waiting(concern);
+    if waiting.jobs > 0 {
+        let notes = *waiting.notes.get_or_insert(serial);
+        store.jobs.set_waiting(concern, waiting);
+        for &principal in principals {
+            store.topics.members.insert(notes, principal, serial);
+        }
+    }
+}

@@ -1,0 +1,11 @@
+mod arena;
+mod audit;
+mod decoders;
+mod due_queue;
+mod table;
+
+use super::memory::Regions;
+
+fn regions() -> Regions {
+    Regions::open(Default::default()).unwrap()
+}

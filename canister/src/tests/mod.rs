@@ -1,0 +1,59 @@
+//! Native tests of the real rules and storage, with time and caller as arguments.
+
+mod cleaning;
+mod collisions;
+mod model;
+mod quiet_hours;
+
+use candid::Principal;
+use ic_stable_structures::DefaultMemoryImpl;
+use notify_types::{Error, Settings, Timestamp};
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::access::{Call, Caller, Role, serve};
+use crate::settings;
+use crate::storage::Store;
+use crate::time::SECOND;
+
+/// 2027-01-01.
+const START: Timestamp = 1_798_761_600 * SECOND;
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+fn principal(n: u8) -> Principal {
+    Principal::from_slice(&[n; 29])
+}
+
+fn operator() -> Principal {
+    principal(200)
+}
+
+/// A store, its memory and a clock.
+struct Canister {
+    memory: DefaultMemoryImpl,
+    store: Store,
+    now: Timestamp,
+}
+
+impl Canister {
+    fn install(settings: Settings) -> Self {
+        let memory = DefaultMemoryImpl::default();
+        let mut store = Store::open(memory.clone()).unwrap();
+        settings::install(&mut store, operator(), settings, START).unwrap();
+        Self { memory, store, now: START }
+    }
+
+    fn upgrade(&mut self) {
+        self.store = Store::open(self.memory.clone()).unwrap();
+    }
+
+    fn call<Who: Role, T>(
+        &mut self,
+        principal: Principal,
+        handler: impl FnOnce(Call<Who>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        serve(&mut self.store, Caller { principal, is_controller: false }, self.now, handler)
+    }
+}
