@@ -123,7 +123,7 @@ fn rule_5_5_a_queued_retraction_reaches_those_who_were_members_at_the_call() {
         assert_eq!(shop.finish(retraction), retracted(3));
         assert_eq!([0, 1, 2, 3, 4].map(|n| inbox(world.user(n)).len()), [1, 0, 0, 0, 1]);
         world.tick_until("leavers are forgotten", || {
-            world.metric("notify_topic_members") == members.into()
+            world.metric("notify_topic_members") == u128::from(members)
         });
     }
 }

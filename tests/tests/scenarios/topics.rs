@@ -135,7 +135,7 @@ fn rule_5_4_topics_and_jobs_belong_to_their_producer() {
 
     let job = publish(shop, "fans", note("shop news"));
     assert_eq!(world.user(7).finish(job), appended(1));
-    assert_ne!(blog.job(job), shop.job(job));
+    assert_eq!(blog.job(job), None);
     assert_eq!((world.user(1).job(job), world.operator().job(job)), (None, None));
     assert_eq!(titles(world.user(1)), ["shop news"]);
 }
