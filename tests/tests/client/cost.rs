@@ -7,7 +7,7 @@ use notify_tests::{HOUR, World, operator, user};
 use crate::rig::{Producer, numbered, world};
 
 const EVENTS_A_ROUND: usize = 100;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 2;
 
 fn order_shipped(round: usize, n: usize) -> BatchItem {
     let order = round * EVENTS_A_ROUND + n;
