@@ -27,13 +27,11 @@ const CHANGES = [
 
 for (const { method, make, unread, rows, message } of CHANGES) {
   test(`${method} shows at once, rolls back if it fails, and lasts if it succeeds`, async ({
-    load,
     network,
+    openWith,
     user,
   }) => {
-    await user.receive(...numbered(3));
-    const bell = await load();
-    await bell.open();
+    const bell = await openWith(numbered(3));
     const expectChanged = async () => {
       await expect(bell.unreadTitles).toHaveText(unread);
       await expect(bell.rows).toHaveCount(rows);
@@ -60,13 +58,11 @@ for (const { method, make, unread, rows, message } of CHANGES) {
   });
 
   test(`${method} leaves alone an event that the user was not shown`, async ({
-    load,
     network,
+    openWith,
     user,
   }) => {
-    await user.receive(...numbered(3));
-    const bell = await load();
-    await bell.open();
+    const bell = await openWith(numbered(3));
     const [newest, middle] = await user.rows();
     expect(await user.receive({ title: "Row 2" })).toEqual(["Coalesced"]);
 
@@ -79,22 +75,17 @@ for (const { method, make, unread, rows, message } of CHANGES) {
   });
 }
 
-test("Mark all read takes in the rows that are not loaded", async ({ load, user }) => {
-  await user.receive(...numbered(5));
-  const bell = await load({ attributes: 'page-size="2"' });
-  await bell.open();
+test("Mark all read takes in the rows that are not loaded", async ({ openWith, user }) => {
+  const bell = await openWith(numbered(5), { attributes: 'page-size="2"' });
   await bell.control("Mark all read").click();
   await expect.poll(user.unread).toBe(0);
 });
 
 test("a count that already includes a change is not lowered twice", async ({
-  load,
   network,
-  user,
+  openWith,
 }) => {
-  await user.receive(...numbered(3));
-  const bell = await load();
-  await bell.open();
+  const bell = await openWith(numbered(3));
   const call = network.hold("mark_read", "reply");
   await bell.main("Row 1").click();
   await call.caught;
@@ -107,13 +98,11 @@ test("a count that already includes a change is not lowered twice", async ({
 });
 
 test("one failure among several changes rolls back that one alone", async ({
-  load,
   network,
+  openWith,
   user,
 }) => {
-  await user.receive(...numbered(3));
-  const bell = await load();
-  await bell.open();
+  const bell = await openWith(numbered(3));
   const first = network.hold("dismiss", "request");
   await bell.dismiss("Row 1");
   await first.caught;
@@ -129,10 +118,8 @@ test("one failure among several changes rolls back that one alone", async ({
   await expect(bell.alert).toBeEmpty();
 });
 
-test("when only the reply is lost, the change shows after all", async ({ load, network, user }) => {
-  await user.receive(...numbered(2));
-  const bell = await load();
-  await bell.open();
+test("when only the reply is lost, the change shows after all", async ({ network, openWith }) => {
+  const bell = await openWith(numbered(2));
   const call = network.hold("dismiss", "reply");
   await bell.dismiss("Row 1");
   await call.drop();
@@ -142,13 +129,10 @@ test("when only the reply is lost, the change shows after all", async ({ load, n
 });
 
 test("a failure after the panel has closed is told at the next opening", async ({
-  load,
   network,
-  user,
+  openWith,
 }) => {
-  await user.receive({ title: "Row" });
-  const bell = await load();
-  await bell.open();
+  const bell = await openWith([{ title: "Row" }]);
   const call = network.hold("dismiss", "request");
   await bell.dismiss("Row");
   await bell.button.click();

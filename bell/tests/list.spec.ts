@@ -5,10 +5,8 @@ const newestFirst = (count: number) =>
     .map(({ title }) => title)
     .reverse();
 
-test("rows come newest first, a page at a time", async ({ load, user }) => {
-  await user.receive(...numbered(45));
-  const bell = await load();
-  await bell.open();
+test("rows come newest first, a page at a time", async ({ openWith }) => {
+  const bell = await openWith(numbered(45));
   await expect(bell.titles).toHaveText(newestFirst(45).slice(0, 20));
   await expect(bell.filter("Unread")).toHaveText("Unread 45");
 
@@ -19,10 +17,8 @@ test("rows come newest first, a page at a time", async ({ load, user }) => {
   await expect(bell.control("Load more")).toHaveCount(0);
 });
 
-test("rows that coalesce between pages are at the top, once each", async ({ load, user }) => {
-  await user.receive(...numbered(6));
-  const bell = await load({ attributes: 'page-size="3"' });
-  await bell.open();
+test("rows that coalesce between pages are at the top, once each", async ({ openWith, user }) => {
+  const bell = await openWith(numbered(6), { attributes: 'page-size="3"' });
   await expect(bell.titles).toHaveText(["Row 6", "Row 5", "Row 4"]);
 
   // One of them is on screen; the other has not been loaded, and jumps over the cursor.
@@ -32,12 +28,10 @@ test("rows that coalesce between pages are at the top, once each", async ({ load
 });
 
 test("a refresh keeps every loaded row; opening again starts from one page", async ({
-  load,
+  openWith,
   user,
 }) => {
-  await user.receive(...numbered(6));
-  const bell = await load({ attributes: 'page-size="2"' });
-  await bell.open();
+  const bell = await openWith(numbered(6), { attributes: 'page-size="2"' });
   await bell.control("Load more").click();
   await expect(bell.rows).toHaveCount(4);
 
@@ -67,12 +61,10 @@ test("Unread lists the unread rows alone, however far down they are", async ({ l
 });
 
 test("with Unread on and nothing unread, a line says so above the read history", async ({
-  load,
+  openWith,
   user,
 }) => {
-  await user.receive(...numbered(2));
-  const bell = await load();
-  await bell.open();
+  const bell = await openWith(numbered(2));
   await bell.filter("Unread").click();
   await bell.control("Mark all read").click();
 

@@ -62,14 +62,12 @@ test("a marking that the next page cannot send waits for the network", async ({
 });
 
 test("the marking reaches the canister from a link to a page with no bell", async ({
-  load,
+  openWith,
   replica,
   user,
 }) => {
   const elsewhere = `${process.env.DEMO_URL}/config.json`.replace("127.0.0.1", "localhost");
-  await user.receive({ title: "Elsewhere", link: elsewhere });
-  const bell = await load();
-  await bell.open();
+  const bell = await openWith([{ title: "Elsewhere", link: elsewhere }]);
   await bell.main("Elsewhere").click();
   await expect(bell.page.locator("body")).toContainText(replica.canisterId);
   await expect.poll(user.unread).toBe(2);

@@ -3,10 +3,8 @@
 import type { APIResponse } from "@playwright/test";
 import { expect, numbered, test, User } from "./support/test.js";
 
-test("a late page does not undo a change", async ({ load, network, user }) => {
-  await user.receive(...numbered(2));
-  const bell = await load();
-  await bell.open();
+test("a late page does not undo a change", async ({ network, openWith }) => {
+  const bell = await openWith(numbered(2));
   const late = network.hold("page", "reply");
   const lateRead = bell.refresh();
   await late.caught;

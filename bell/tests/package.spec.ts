@@ -1,6 +1,7 @@
 // The built package in Node, where there is no DOM.
 
 import { AnonymousIdentity } from "@icp-sdk/core/agent";
+import { buildSync } from "esbuild";
 import { Inbox } from "../dist/inbox.js";
 import { isLoopback } from "../src/client/agent.js";
 import { gzippedBytes } from "./support/size.js";
@@ -34,6 +35,24 @@ test("the client reads and changes an inbox alone", async ({ replica, user }) =>
 
   inbox.setIdentity(new AnonymousIdentity());
   expect(inbox.state).toEqual({ filter: "all", hasMore: false, loadingMore: false, saving: false });
+});
+
+test("the client works on the oldest agent-js that it allows", async ({ replica, user }) => {
+  const outfile = test.info().outputPath("inbox.mjs");
+  buildSync({
+    entryPoints: ["dist/inbox.js"],
+    alias: { "@icp-sdk/core": "icp-sdk-core-5" },
+    bundle: true,
+    format: "esm",
+    outfile,
+  });
+  await user.receive({ title: "Row" });
+  const inbox = new (await import(outfile)).Inbox(replica);
+  inbox.setIdentity(user.identity);
+  await inbox.open();
+  expect(await inbox.markAllRead()).toBe(true);
+  expect(await user.unread()).toBe(0);
+  inbox.setIdentity(null);
 });
 
 test("a refusal is rolled back, with the canister's reason", async ({ replica, user }) => {

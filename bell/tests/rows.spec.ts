@@ -1,14 +1,12 @@
 import { expect, test } from "./support/test.js";
 
 test("a row has an icon, a title, a body and a time; unread rows stand out", async ({
-  load,
+  openWith,
   user,
 }) => {
   await user.receive({ title: "Old", kind: "export_finished" });
   await user.canister.mark_all_read([]);
-  await user.receive({ title: "New", kind: "claim", body: "A body" });
-  const bell = await load();
-  await bell.open();
+  const bell = await openWith([{ title: "New", kind: "claim", body: "A body" }]);
 
   await expect(bell.titles).toHaveText(["New", "Old"]);
   await expect(bell.row("New").locator("[part~=body]")).toHaveText("A body");
@@ -32,10 +30,8 @@ test("a row has an icon, a title, a body and a time; unread rows stand out", asy
   await expect(time).toHaveAttribute("title", /^\w+day, \w+ \d+, \d{4} at \d+:\d\d/);
 });
 
-test("times age from minutes to a date", async ({ load, user }) => {
-  await user.receive({ title: "Row" });
-  const bell = await load();
-  await bell.open();
+test("times age from minutes to a date", async ({ openWith }) => {
+  const bell = await openWith([{ title: "Row" }]);
   const time = bell.rows.locator("time");
   const sent = Date.parse((await time.getAttribute("datetime"))!);
 
@@ -52,11 +48,9 @@ test("times age from minutes to a date", async ({ load, user }) => {
   }
 });
 
-test("icons are tinted by level", async ({ load, user }) => {
+test("icons are tinted by level", async ({ openWith }) => {
   const levels = ["Low", "Normal", "Urgent"] as const;
-  await user.receive(...levels.map((level) => ({ title: `${level} row`, level })));
-  const bell = await load();
-  await bell.open();
+  const bell = await openWith([...levels.map((level) => ({ title: `${level} row`, level }))]);
   const tints = await bell.rows
     .locator("[part~=icon]")
     .evaluateAll((icons) => icons.map((icon) => getComputedStyle(icon).color));
@@ -65,15 +59,15 @@ test("icons are tinted by level", async ({ load, user }) => {
 });
 
 test("a coalesced row has a tally and its first time; a mixed row says how many more", async ({
-  load,
+  openWith,
   user,
 }) => {
   const claim = { title: "Claimed", tallyBody: "{count} claims" };
   await user.receive(...Array.from({ length: 12 }, () => claim));
   const kinds = [..."abcdefgh"];
-  await user.receive(...kinds.map((kind) => ({ title: `Kind ${kind}`, kind, subject: "vendor" })));
-  const bell = await load();
-  await bell.open();
+  const bell = await openWith([
+    ...kinds.map((kind) => ({ title: `Kind ${kind}`, kind, subject: "vendor" })),
+  ]);
 
   await expect(bell.row("Claimed").locator("[part~=pill]")).toHaveText("×12");
   await expect(bell.row("Claimed")).toContainText("12 claims");
@@ -82,11 +76,11 @@ test("a coalesced row has a tally and its first time; a mixed row says how many 
   await expect(bell.row("Kind a").locator("[part~=pill]")).toHaveCount(0);
 });
 
-test("markup is shown as text", async ({ load, user }) => {
+test("markup is shown as text", async ({ openWith }) => {
   const markup = '<img src=x onerror="document.title=1"><b>bold</b> &amp;';
-  await user.receive({ title: markup, body: markup, kind: "<i>kind</i>", subject: "<u>s</u>" });
-  const bell = await load();
-  await bell.open();
+  const bell = await openWith([
+    { title: markup, body: markup, kind: "<i>kind</i>", subject: "<u>s</u>" },
+  ]);
   await bell.control("More options").click();
   await expect(bell.titles).toHaveText([markup]);
   await expect(bell.rows.locator("[part~=body]")).toHaveText(markup);
@@ -123,14 +117,15 @@ test("a link that the gate would refuse is not a link", async ({ load, network, 
 });
 
 test("long text is clamped; a click shows it all, or the menu if the row is a link", async ({
-  load,
+  openWith,
   user,
 }) => {
   const body = "a line of a log\n".repeat(12);
   const long = "W".repeat(250);
-  await user.receive({ title: "Linked", body, link: "/app/" }, { title: long, body });
-  const bell = await load();
-  await bell.open();
+  const bell = await openWith([
+    { title: "Linked", body, link: "/app/" },
+    { title: long, body },
+  ]);
   const height = async (title: string) => (await bell.row(title).boundingBox())!.height;
   expect(await height(long)).toBeLessThan(130);
   expect(await height("Linked")).toBeLessThan(130);

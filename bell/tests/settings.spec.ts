@@ -24,11 +24,9 @@ for (const [item, listed, matching, other] of [
     { kind: ROW.kind },
   ],
 ] as const) {
-  test(`the menu's "${item}" mutes just that, until it is unmuted`, async ({ load, user }) => {
+  test(`the menu's "${item}" mutes just that, until it is unmuted`, async ({ openWith, user }) => {
     const mutes = async () => (await user.preferences()).mutes.length;
-    await user.receive(ROW);
-    const bell = await load();
-    await bell.open();
+    const bell = await openWith([ROW]);
     await bell.choose("Row", item);
     await expect(bell.panel.getByRole("status")).toContainText(item.replace("Mute", "Muted"));
     await expect.poll(mutes).toBe(1);
@@ -43,10 +41,8 @@ for (const [item, listed, matching, other] of [
   });
 }
 
-test("Undo waits for the mute that it undoes", async ({ load, network, user }) => {
-  await user.receive(ROW);
-  const bell = await load();
-  await bell.open();
+test("Undo waits for the mute that it undoes", async ({ network, openWith, user }) => {
+  const bell = await openWith([ROW]);
   const mute = network.hold("mute", "request");
   await bell.choose("Row", /notifications$/);
   await bell.control("Undo").click();
@@ -58,10 +54,8 @@ test("Undo waits for the mute that it undoes", async ({ load, network, user }) =
   await expect.poll(async () => (await user.preferences()).mutes).toEqual([]);
 });
 
-test("a mute that fails takes back its notice", async ({ load, network, user }) => {
-  await user.receive(ROW);
-  const bell = await load();
-  await bell.open();
+test("a mute that fails takes back its notice", async ({ network, openWith }) => {
+  const bell = await openWith([ROW]);
   network.drop("mute");
   await bell.choose("Row", /notifications$/);
   await expect(bell.alert).toHaveText("Couldn’t mute that.");
@@ -114,13 +108,11 @@ test("quiet hours that cannot be saved stay in the form", async ({ load, network
 });
 
 test("Clear read removes the read rows, among them one whose marking is under way", async ({
-  load,
   network,
+  openWith,
   user,
 }) => {
-  await user.receive(...numbered(3));
-  const bell = await load();
-  await bell.open();
+  const bell = await openWith(numbered(3));
   const marking = network.hold("mark_read", "request");
   await bell.choose("Row 2", "Mark as read");
   await bell.openSettings();

@@ -53,7 +53,9 @@ export class Transport {
   }
 
   async update<M extends Method>(method: M, ...args: Parameters<_SERVICE[M]>): Promise<Reply<M>> {
-    const { certificate, reply } = await this.#agent.update(this.#canister, encode(method, args));
+    // Version 5 of agent-js has no default for the effective canister.
+    const call = { ...encode(method, args), effectiveCanisterId: this.#canister };
+    const { certificate, reply } = await this.#agent.update(this.#canister, call);
     const time = lookupResultToBuffer(certificate.lookup_path(["time"]));
     this.advance(lebDecode(new PipeArrayBuffer(time)));
     return decode(method, reply);

@@ -3,7 +3,7 @@ import type { AppConfig } from "./app.js";
 import { Bell } from "./bell.js";
 import { Network } from "./network.js";
 import { serveApp, type Markup } from "./site.js";
-import { User, type Replica } from "./user.js";
+import { User, type Replica, type Sample } from "./user.js";
 
 export { expect };
 export { numbered, User } from "./user.js";
@@ -15,6 +15,8 @@ interface Fixtures {
   network: Network;
   /** Loads the test app in a new tab, signed in as `user`. */
   load: (options?: Markup & Partial<AppConfig>) => Promise<Bell>;
+  /** Sends `user` these events, loads the app and opens the panel. */
+  openWith: (samples: Sample[], markup?: Markup) => Promise<Bell>;
   /** Fails a test whose pages threw, or broke their Content-Security-Policy. */
   cleanConsole: void;
 }
@@ -49,6 +51,14 @@ export const test = base.extend<Fixtures>({
     });
     site.close();
   },
+
+  openWith: ({ load, user }, use) =>
+    use(async (samples, markup) => {
+      await user.receive(...samples);
+      const bell = await load(markup);
+      await bell.open();
+      return bell;
+    }),
 
   cleanConsole: [
     async ({ context }, use) => {
