@@ -148,8 +148,9 @@ fn rule_1_2_a_walk_neither_repeats_nor_skips_while_the_inbox_changes() {
     // The cursor's own row coalesces, and so moves to the top.
     shop.send(user(1), note("n4"));
 
-    let rest = ada.page(PageArgs { cursor: second.next, ..limited(10) });
-    assert_eq!(titles_of(&rest), ["n3", "n2", "n1", "n0"]);
+    let third = ada.page(PageArgs { cursor: second.next, ..limited(3) });
+    assert_eq!(titles_of(&third), ["n3", "n2", "n1"]);
+    assert_eq!(titles_of(&ada.page(PageArgs { cursor: third.next, ..limited(3) })), ["n0"]);
 }
 
 #[test]
