@@ -72,23 +72,17 @@ impl Subject<'_> {
         let dry_at = outlook.confirmed_dry_at(now).expect("a warning follows from a projection");
         let date = date(dry_at);
         let is_lowest = thresholds.last() == Some(&days);
-        let body = if dry_at <= now {
-            format!(
-                "{name} is out of cycles: canister {canister} ran dry by {date}. Top it up now, or it will lose its data."
-            )
+        // A bell may show two lines only, so the long id comes last.
+        let (state, advice) = if dry_at <= now {
+            ("is out of cycles, as of", "now, or it will lose its data")
         } else if is_lowest {
-            format!(
-                "{name} is about to run out of cycles: canister {canister} will freeze around {date}. Top it up now."
-            )
+            ("is about to run out of cycles, and will freeze around", "now")
         } else if thresholds.first() == Some(&days) {
-            format!(
-                "At its present burn, {name} has cycles until about {date}, when canister {canister} runs dry. Plan a top-up."
-            )
+            ("has cycles until about", "before then")
         } else {
-            format!(
-                "{name} is running low on cycles: canister {canister} will run dry around {date}. Top it up soon."
-            )
+            ("is running low on cycles, and will be dry around", "soon")
         };
+        let body = format!("{name} {state} {date}. Top up canister {canister} {advice}.");
 
         let mut data = vec![
             ("threshold_days", days.to_string()),

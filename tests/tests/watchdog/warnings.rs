@@ -60,7 +60,7 @@ fn canisters_that_burn_warn_each_admin_three_times_and_again_after_a_top_up() {
         ]
     );
     let dry_at = world.now() + (days_left() * nanos(DAY) as f64) as u64;
-    for (row, advice) in rows.iter().zip(["Top it up now.", "Top it up soon.", "Plan a top-up."]) {
+    for (row, advice) in rows.iter().zip([" now.", " soon.", " before then."]) {
         assert_eq!((&row.producer[..], &row.kind[..]), ("cloud", "cycle_runway"));
         assert_eq!(row.link.as_deref(), Some("https://cloud.example/proxied/billing"));
         assert_eq!(datum(row, "canister"), canisters[1].to_text());
