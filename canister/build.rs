@@ -5,7 +5,7 @@
 //! constants, and the statics share one with the start of the heap. When the constants have grown
 //! enough to undo that, `scripts/bench --check` fails on `unread_count`: try other remainders.
 
-const STACK_BYTES: u32 = (1 << 20) + (24 << 10);
+const STACK_BYTES: u32 = (1 << 20) + (22 << 10);
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");

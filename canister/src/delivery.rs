@@ -7,7 +7,7 @@ use notify_types::{Level, Outcome, Tally, Timestamp};
 use crate::gate::Message;
 use crate::inbox::{Home, Likeness, Retention, with_actor};
 use crate::quiet_hours::Clock;
-use crate::storage::{Content, MuteRule, OpenInbox, Store, Text};
+use crate::storage::{Content, Entry, MuteRule, OpenInbox, SharedId, Store, Text};
 
 /// What became of a message in one inbox.
 pub struct Landing {
@@ -28,34 +28,43 @@ pub struct Report {
     pub only_repeated: bool,
 }
 
+/// Where the rows of one message keep its text.
+#[derive(Clone, Copy)]
+pub enum Copies {
+    /// Each in its own inbox.
+    Own,
+    /// In one copy, which is stored when the first row needs it.
+    ToShare,
+    Shared(SharedId),
+}
+
 /// Takes one message to its recipients. The round must end in [`Courier::finish`].
 pub struct Courier<'a> {
-    message: &'a Message,
-    /// Whether rows share one stored text, or each get their own.
-    shares: bool,
+    pub message: &'a Message,
+    copies: Copies,
     clock: &'a mut Clock,
     tally: Tally,
-    sharing_rows: u32,
+    /// Rows that show the shared copy and are not yet among its holders.
+    new_holders: u32,
     repeats: u64,
     unread_evicted: u64,
+    /// The last fan-out's row that it was compared with, by serial: most recipients have the same.
+    compared: Option<(u64, (Likeness, Text))>,
 }
 
 impl<'a> Courier<'a> {
-    pub fn to_one(message: &'a Message, clock: &'a mut Clock) -> Self {
+    pub fn new(message: &'a Message, copies: Copies, clock: &'a mut Clock) -> Self {
         let tally = Tally::default();
         Self {
             message,
-            shares: false,
+            copies,
             clock,
             tally,
-            sharing_rows: 0,
+            new_holders: 0,
             repeats: 0,
             unread_evicted: 0,
+            compared: None,
         }
-    }
-
-    pub fn to_many(message: &'a Message, clock: &'a mut Clock) -> Self {
-        Self { shares: true, ..Self::to_one(message, clock) }
     }
 
     pub fn deliver(&mut self, store: &mut Store, recipient: Principal) -> Landing {
@@ -70,8 +79,7 @@ impl<'a> Courier<'a> {
             Outcome::Muted {}.into()
         } else if arrival.terms.expires_at <= self.clock.now {
             Outcome::Dropped {}.into()
-        } else if let Some(home) =
-            open.inbox.home_for(arrival, |entry| self.compare(open.text(entry)))
+        } else if let Some(home) = open.inbox.home_for(arrival, |entry| self.compare(&open, entry))
         {
             self.coalesce(&mut open, &home)
         } else {
@@ -85,8 +93,8 @@ impl<'a> Courier<'a> {
     }
 
     pub fn finish(self, store: &mut Store) -> Report {
-        if self.sharing_rows > 0 {
-            self.message.share(store, self.sharing_rows);
+        if let (Copies::Shared(id), 1..) = (self.copies, self.new_holders) {
+            store.inboxes.shared.hold(id, self.new_holders);
         }
         let Tally { appended, held, coalesced, muted, dropped, .. } = self.tally;
         store.totals.update(|totals| {
@@ -110,19 +118,34 @@ impl<'a> Courier<'a> {
             && (rule.actor.is_none() || rule.actor == self.message.actor())
     }
 
-    fn compare(&self, text: Text) -> (Likeness, Text) {
-        if text.content == self.message.encoded() {
-            return (Likeness::SameSourceAndKind, text);
+    fn compare(&mut self, open: &OpenInbox, entry: &Entry) -> (Likeness, Text) {
+        let shared_serial = (!entry.has_own_text()).then_some(entry.serial);
+        if let Some((serial, known)) = &self.compared
+            && Some(*serial) == shared_serial
+        {
+            return known.clone();
         }
-        let (ours, theirs) = (self.message.content(), Content::decode(&text.content));
-        let likeness = if ours.subject_ref.is_none() || ours.subject_ref != theirs.subject_ref {
+        let text = open.text(entry);
+        let found = (self.likeness(&text), text);
+        if let Some(serial) = shared_serial {
+            self.compared = Some((serial, found.clone()));
+        }
+        found
+    }
+
+    fn likeness(&self, text: &Text) -> Likeness {
+        if text.content == self.message.encoded() {
+            return Likeness::SameSourceAndKind;
+        }
+        let (ours, (kind, subject_ref)) =
+            (self.message.content(), Content::kind_and_subject(&text.content));
+        if ours.subject_ref.is_none() || ours.subject_ref != subject_ref {
             Likeness::OtherSource
-        } else if ours.kind == theirs.kind {
+        } else if ours.kind == kind {
             Likeness::SameSourceAndKind
         } else {
             Likeness::SameSource
-        };
-        (likeness, text)
+        }
     }
 
     fn coalesce(&mut self, open: &mut OpenInbox, home: &Home<Text>) -> Landing {
@@ -160,16 +183,16 @@ impl<'a> Courier<'a> {
     }
 
     fn show_message(&mut self, open: &mut OpenInbox, actors: &[Principal]) {
-        let serial = self.message.arrival().serial;
-        if self.shares {
-            open.show_shared(
-                serial,
-                Some(actors).filter(|&own| own != self.message.actor().as_slice()),
-            );
-            self.sharing_rows += 1;
-        } else {
-            open.show_own(serial, actors, self.message.encoded());
-        }
+        let id = match self.copies {
+            Copies::Own => return open.show_own(actors, self.message.encoded()),
+            Copies::ToShare => open.shared_texts().store(self.message.shared_text()),
+            Copies::Shared(id) => {
+                self.new_holders += 1;
+                id
+            }
+        };
+        self.copies = Copies::Shared(id);
+        open.show_shared(id, Some(actors).filter(|&own| own != self.message.actor().as_slice()));
     }
 
     fn count(&mut self, landing: &Landing) {
@@ -193,11 +216,8 @@ pub fn deliver_to_all(
     now: Timestamp,
 ) -> Report {
     let clock = &mut Clock::at(now);
-    let mut courier = if recipients.len() == 1 {
-        Courier::to_one(message, clock)
-    } else {
-        Courier::to_many(message, clock)
-    };
+    let copies = if recipients.len() == 1 { Copies::Own } else { Copies::ToShare };
+    let mut courier = Courier::new(message, copies, clock);
     for &recipient in recipients {
         courier.deliver(store, recipient);
     }

@@ -8,7 +8,7 @@ use notify_types::{Error, Job, Tally, Timestamp};
 
 use crate::access::{Call, Caller};
 use crate::budget::{Budget, Step};
-use crate::delivery::Courier;
+use crate::delivery::{Copies, Courier};
 use crate::gate::Message;
 use crate::quiet_hours::Clock;
 use crate::retraction::Retraction;
@@ -38,13 +38,13 @@ pub fn queue_message(
     message: &Message,
 ) -> u64 {
     let (arrival, subject_ref) = (message.arrival(), message.content().subject_ref.clone());
-    message.share(store, 1);
+    let text = store.inboxes.shared.store(message.shared_text());
     queue(
         store,
         account,
         arrival.serial,
         topic,
-        Task::Deliver { terms: arrival.terms, subject_ref },
+        Task::Deliver { text, terms: arrival.terms, subject_ref },
     );
     arrival.serial
 }
@@ -110,9 +110,10 @@ impl Run<'_> {
             Task::Deliver { .. } if self.budget.gives_up_next() => {
                 self.walk(store, set, |_, _, _| {})
             }
-            Task::Deliver { terms, .. } => {
-                let message = Message::of_job(store, self.job.id, self.job.producer, terms);
-                self.deliver(store, &message, set, notes, clock)
+            Task::Deliver { text, terms, .. } => {
+                let message = Message::of_job(store, self.job, text, terms);
+                let courier = Courier::new(&message, Copies::Shared(text), clock);
+                self.deliver(store, courier, set, notes)
             }
         }
     }
@@ -120,15 +121,13 @@ impl Run<'_> {
     fn deliver(
         &mut self,
         store: &mut Store,
-        message: &Message,
+        mut courier: Courier,
         set: u64,
         retracted_from: Option<u64>,
-        clock: &mut Clock,
     ) -> bool {
-        let id = self.job.id;
-        let mut courier = Courier::to_many(message, clock);
+        let (id, actor) = (self.job.id, courier.message.actor());
         let finished = self.walk(store, set, |store, member, tally| {
-            if Some(member) == message.actor() {
+            if Some(member) == actor {
                 return;
             }
             let retracted_at = retracted_from.and_then(|set| store.topics.members.get(set, member));
@@ -151,8 +150,7 @@ impl Run<'_> {
         leavers: Option<u64>,
         now: Timestamp,
     ) -> bool {
-        let retraction =
-            Retraction { producer: self.job.producer, subject_ref, serial: self.job.id };
+        let retraction = Retraction::new(self.job.producer, subject_ref, self.job.id);
         let apply = |store: &mut Store, member, tally: &mut Tally| {
             tally.retracted += retraction.apply(store, member, now);
         };
@@ -206,7 +204,7 @@ fn wind_up(store: &mut Store, job: &JobRecord, work: &Work, now: Timestamp) {
         backlog::leave(store, concern, now);
     }
     match (&work.task, work.set) {
-        (Task::Deliver { .. }, _) => store.inboxes.shared.release(job.id),
+        (Task::Deliver { text, .. }, _) => store.inboxes.shared.release(*text),
         (Task::Retract { .. }, Some(set)) if !topic_stands(store, job, work) => {
             topics::reclaim(store, set, now)
         }

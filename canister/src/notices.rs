@@ -29,7 +29,7 @@ pub fn retract(
     subject_ref: &str,
     now: Timestamp,
 ) {
-    Retraction { producer, subject_ref, serial: store.next_serial() }
+    Retraction::new(producer, subject_ref, store.next_serial())
         .apply_to_all(store, recipients, now);
 }
 

@@ -7,7 +7,7 @@ use notify_types::{
 };
 
 use crate::access::{Call, Sender};
-use crate::delivery::{Courier, Landing, deliver_to_all};
+use crate::delivery::{Copies, Courier, Landing, deliver_to_all};
 use crate::gate::{self, Checked, rate, refusals};
 use crate::quiet_hours::Clock;
 use crate::retraction::Retraction;
@@ -78,8 +78,7 @@ pub fn retract(call: Call<Sender>, audience: Audience, subject_ref: String) -> D
         let serial = store.next_serial();
         Ok(match target {
             Target::List(recipients) => {
-                let retraction =
-                    Retraction { producer: account.id, subject_ref: &subject_ref, serial };
+                let retraction = Retraction::new(account.id, &subject_ref, serial);
                 let retracted = retraction.apply_to_all(store, &recipients, now);
                 Delivery { tally: Tally { retracted, ..Tally::default() }, ..Delivery::default() }
             }
@@ -127,7 +126,7 @@ fn append_one(
     gate::take_token(store, account, now)?;
 
     let message = checked.accept(store);
-    let mut courier = Courier::to_one(&message, clock);
+    let mut courier = Courier::new(&message, Copies::Own, clock);
     let landing = courier.deliver(store, recipient);
     if courier.finish(store).only_repeated {
         rate::give_back(&mut account.bucket);

@@ -5,7 +5,7 @@ use notify_types::{Done, Error};
 
 use super::wire::{self, Arguments, Reply};
 use crate::access::{Call, Caller, Role, User, serve};
-use crate::state::with_store;
+use crate::state::{self, with_store};
 
 fn caller() -> Caller {
     let principal = msg_caller();
@@ -29,6 +29,7 @@ pub fn dispatch<Who: Role, Args, R: Reply>(
         // A caller whose arguments have another type may not be able to read a typed answer.
         Ok(Err(undecodable)) => wire::reject(&undecodable),
     }
+    state::settle();
 }
 
 /// Whether an ingress message is worth paying for. This saves cycles and is no access control.
@@ -61,6 +62,16 @@ macro_rules! methods {
                 $($wake();)?
             }
         )*
+
+        /// A query cannot keep a type that it builds, and one built during a large message would
+        /// lie far up the heap, in a page that later messages then pay for.
+        fn prepare_types() {
+            $(
+                $(wire::prepare_argument::<$ty>();)*
+                <methods!(@reply $($reply)?) as wire::Reply>::prepare();
+            )*
+            wire::forget_scaffolding();
+        }
 
         fn admit(method: &str) -> Done {
             match method {

@@ -84,7 +84,7 @@ fn post_upgrade() {
 
 fn start(configure: impl FnOnce(&mut Store, Settings) -> Done) {
     state::open();
-    prepare_busiest_types();
+    prepare_types();
     // Tools encode this argument without the interface, and Candid reads a field of the wrong type
     // as absent. So that no setting is lost in silence, nothing here may be skipped.
     let settings = wire::decode(0, |arguments| arguments.next::<Option<Settings>>());
@@ -98,18 +98,6 @@ fn start(configure: impl FnOnce(&mut Store, Settings) -> Done) {
         .unwrap_or_else(|error| ic_cdk::trap(error.to_string()));
     workers::start();
     watchdog::start();
-}
-
-/// A query cannot keep a type that it builds, and those built now lie in the heap's first page.
-fn prepare_busiest_types() {
-    wire::prepare::<(), u32>();
-    wire::prepare::<PageArgs, Page>();
-    wire::prepare::<Vec<u64>, Change>();
-    wire::prepare::<Option<Timestamp>, Change>();
-    wire::prepare::<Principal, AppendResult>();
-    wire::prepare::<Event, AppendResult>();
-    wire::prepare::<Vec<BatchItem>, BatchResult>();
-    wire::prepare::<Audience, DeliveryResult>();
 }
 
 /// A trap is the only way to give a reason from here.

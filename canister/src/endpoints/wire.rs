@@ -35,8 +35,6 @@ fn with_known<T: CandidType + 'static, R>(read: impl FnOnce(&mut Known) -> R) ->
         let id = TypeId::of::<T>();
         let index = known.iter().position(|known| known.id == id).unwrap_or_else(|| {
             known.push(Known { id, ty: T::ty(), reply_head: None });
-            // A new builder empties the library's own memo, which holds every doc comment too.
-            IDLBuilder::new();
             known.len() - 1
         });
         read(&mut known[index])
@@ -109,10 +107,13 @@ fn with_reply_head<T: CandidType + 'static>(use_head: impl FnOnce(&[u8])) {
     });
 }
 
-/// Builds the types of an argument and a reply ahead of their use.
-pub fn prepare<A: CandidType + 'static, R: CandidType + 'static>() {
-    Argument::<A>::ty();
-    with_reply_head::<R>(|_| {});
+pub fn prepare_argument<T: CandidType + 'static>() {
+    Argument::<T>::ty();
+}
+
+/// Empties the library's own memo of types, which holds every doc comment too.
+pub fn forget_scaffolding() {
+    IDLBuilder::new();
 }
 
 fn reply<T: CandidType + 'static>(value: &T) {
@@ -127,11 +128,17 @@ fn reply<T: CandidType + 'static>(value: &T) {
 pub trait Reply {
     type Value;
 
+    fn prepare() {}
+
     fn send(outcome: Result<Self::Value, Error>);
 }
 
 impl<T: CandidType + 'static> Reply for Result<T, Error> {
     type Value = T;
+
+    fn prepare() {
+        with_reply_head::<Self>(|_| {});
+    }
 
     fn send(outcome: Self) {
         reply(&outcome);
@@ -164,6 +171,10 @@ impl<T: CandidType + 'static> Plain for Vec<T> {}
 
 impl<T: Plain> Reply for T {
     type Value = T;
+
+    fn prepare() {
+        with_reply_head::<T>(|_| {});
+    }
 
     fn send(outcome: Result<T, Error>) {
         outcome.map_or_else(|error| reject(&error), |value| reply(&value));

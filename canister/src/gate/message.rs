@@ -6,7 +6,9 @@ use notify_types::{Error, Event, Level, limits};
 
 use crate::check;
 use crate::inbox::Arrival;
-use crate::storage::{Account, Content, NEVER, ProducerId, Store, Terms, Text, hash};
+use crate::storage::{
+    Account, Content, JobRecord, NEVER, ProducerId, SharedId, Store, Terms, Text, hash,
+};
 
 /// An event whose fields are valid and clean. Nothing else can become a [`Message`].
 pub struct Checked {
@@ -105,14 +107,21 @@ impl Message {
         let source =
             Self::source_hash(content.subject_ref.as_ref().map_or(&encoded, String::as_bytes));
         let arrival =
-            Arrival { serial, producer, source, kind: hash(content.kind.as_bytes()), terms };
+            Arrival { serial, producer, source, kind: hash(content.kind.as_bytes()) as u32, terms };
         Self { arrival, actor, content, encoded }
     }
 
     /// The message that a job stored when it was accepted.
-    pub fn of_job(store: &Store, job: u64, producer: ProducerId, terms: Terms) -> Self {
-        let Text { actors, content } = store.inboxes.shared.get(job);
-        Self::new(job, producer, terms, actors.first().copied(), Content::decode(&content), content)
+    pub fn of_job(store: &Store, job: &JobRecord, text: SharedId, terms: Terms) -> Self {
+        let Text { actors, content } = store.inboxes.shared.get(text);
+        Self::new(
+            job.id,
+            job.producer,
+            terms,
+            actors.first().copied(),
+            Content::decode(&content),
+            content,
+        )
     }
 
     pub fn source_hash(source: &[u8]) -> u32 {
@@ -135,9 +144,8 @@ impl Message {
         &self.encoded
     }
 
-    /// Adds holders to the one stored copy of its text.
-    pub fn share(&self, store: &mut Store, holders: u32) {
-        let encode = || Text::encode(self.actor.as_slice(), &self.encoded);
-        store.inboxes.shared.hold(self.arrival.serial, holders, encode);
+    /// As it is stored when rows share it.
+    pub fn shared_text(&self) -> Vec<u8> {
+        Text::encode(self.actor.as_slice(), &self.encoded)
     }
 }

@@ -22,15 +22,15 @@ impl Inbox {
 fn loudest(entries: &[Entry]) -> Option<usize> {
     let level = entries.iter().map(Entry::level).min()?;
     let lowest = || entries.iter().enumerate().filter(|(_, entry)| entry.level() == level);
-    let oldest = oldest_of_largest(lowest().map(|(index, entry)| (entry.producer.into(), index)))?;
+    let oldest = oldest_of_largest(lowest().map(|(index, entry)| (entry.producer, index)))?;
     let of_producer = lowest().filter(|(_, entry)| entry.producer == entries[oldest].producer);
     oldest_of_largest(of_producer.map(|(index, entry)| (entry.kind, index)))
 }
 
 /// Groups rows, given oldest first, by a key. A tie goes to the group with the oldest row.
-fn oldest_of_largest(rows: impl Iterator<Item = (u64, usize)>) -> Option<usize> {
+fn oldest_of_largest(rows: impl Iterator<Item = (u32, usize)>) -> Option<usize> {
     struct Group {
-        key: u64,
+        key: u32,
         oldest: usize,
         size: usize,
     }

@@ -18,7 +18,7 @@ pub struct Arrival {
     pub producer: ProducerId,
     /// Hashes, as in [`Entry`].
     pub source: u32,
-    pub kind: u64,
+    pub kind: u32,
     pub terms: Terms,
 }
 
@@ -88,7 +88,7 @@ impl Inbox {
             entry.set_held_until(None);
         }
         if takes_content {
-            entry.kind = arrival.kind;
+            (entry.serial, entry.kind) = (arrival.serial, arrival.kind);
             entry.set_level(level);
         }
         (before, takes_content)
@@ -97,7 +97,7 @@ impl Inbox {
     /// Starts a row, which becomes the newest. The inbox may then need [`Self::make_room`].
     pub fn start_row(&mut self, arrival: &Arrival, held_until: Option<Timestamp>) {
         let entry = self.push(Entry::zeroed(), self.now());
-        entry.id = arrival.serial;
+        (entry.id, entry.serial) = (arrival.serial, arrival.serial);
         entry.first_at = entry.created_at;
         entry.expires_at = arrival.terms.expires_at;
         entry.kind = arrival.kind;

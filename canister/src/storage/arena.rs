@@ -17,7 +17,7 @@ use super::memory::{PAGE_BYTES, Region, RegionId, Regions, grow_to};
 use super::slot::Slot;
 
 /// Cells in a page, by class. The steps are wide where inboxes grow, since each one is a move:
-/// they hold indexes of 3, 17 and 52 rows, and about 5, 15 and 50 short texts.
+/// they hold indexes of 2, 16 and 51 rows, and about 5, 15 and 50 short texts.
 const CELLS: [u16; 8] = [204, 51, 17, 5, 4, 3, 2, 1];
 const LARGEST: usize = CELLS.len() - 1;
 /// A page ends in the number of the page before it, in its class or in the free list.

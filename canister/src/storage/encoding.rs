@@ -31,7 +31,8 @@ pub fn to_cbor(value: &impl Serialize) -> Vec<u8> {
 /// Decodes the value at the start of `bytes`, and moves past it. Damaged bytes trap: nothing is
 /// ever guessed, or written back.
 pub fn from_cbor<T: DeserializeOwned>(bytes: &mut &[u8]) -> T {
-    ciborium::from_reader(bytes).expect("stored CBOR is damaged")
+    // Clearing the library's own buffer, of 4 KiB, would cost as much as decoding a row.
+    ciborium::de::from_reader_with_buffer(bytes, &mut [0; 256]).expect("stored CBOR is damaged")
 }
 
 /// Reads a [`document`], or nothing if the place is still zero.

@@ -3,6 +3,7 @@ use notify_types::{Level, Timestamp};
 
 use super::encoding::{level_from_byte, level_to_byte};
 use super::producers::ProducerId;
+use super::shared::SharedId;
 
 /// The `expires_at` of what does not expire.
 pub const NEVER: Timestamp = Timestamp::MAX;
@@ -10,7 +11,6 @@ pub const NEVER: Timestamp = Timestamp::MAX;
 const READ: u8 = 1;
 const HELD: u8 = 2;
 const MIXED: u8 = 4;
-const SHARED: u8 = 8;
 
 /// A row in its inbox's index: all that the rules need to know, without its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -26,7 +26,9 @@ pub struct Entry {
     state_at: Timestamp,
     pub expires_at: Timestamp,
     /// A hash of the kind.
-    pub kind: u64,
+    pub kind: u32,
+    /// Zero is none.
+    shared: SharedId,
     pub count: u32,
     pub producer: ProducerId,
     /// A hash of the source. A match is only a hint, to be checked against the text.
@@ -72,13 +74,18 @@ impl Entry {
         self.set(MIXED, true);
     }
 
-    /// Whether the row's content is the shared text of `serial`.
-    pub(super) fn is_shared(&self) -> bool {
-        self.has(SHARED)
+    /// Without one, its text is exactly that of every other such row with its serial.
+    pub fn has_own_text(&self) -> bool {
+        self.slot != 0
     }
 
-    pub(super) fn set_shared(&mut self, shared: bool) {
-        self.set(SHARED, shared);
+    /// The shared text that has the row's content, if one does.
+    pub(super) fn shared(&self) -> Option<SharedId> {
+        (self.shared != 0).then_some(self.shared)
+    }
+
+    pub(super) fn set_shared(&mut self, id: Option<SharedId>) {
+        self.shared = id.unwrap_or(0);
     }
 
     fn has(&self, flag: u8) -> bool {

@@ -12,6 +12,7 @@ use super::encoding::{PrincipalKey, document, read_document, read_record, write_
 use super::entry::{Entry, NEVER};
 use super::memory::{RegionId, Regions, root};
 use super::preferences::Preferences;
+use super::row_texts::Slots;
 use super::shared::SharedTexts;
 use super::slot::Slot;
 use super::table::Table;
@@ -40,11 +41,9 @@ pub(super) struct Header {
     last_stamp: Timestamp,
     pub queued_for: Period,
     rows: u16,
-    /// Texts on the shelf, those that no row uses any more included.
-    pub texts: u16,
-    /// The most that the shelf has held, which is what its block is sized for.
-    pub most_texts: u16,
-    unused: [u16; 3],
+    unused: u16,
+    /// The slots that hold a text, those that no row uses any more included.
+    pub filled: Slots,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -147,14 +146,14 @@ impl OpenInbox<'_> {
     }
 
     pub fn save(mut self) {
-        for entry in self.inbox.take_removed().iter().filter(|entry| entry.is_shared()) {
-            self.store.shared.release(entry.serial);
+        for id in self.inbox.take_removed().iter().filter_map(Entry::shared) {
+            self.store.shared.release(id);
         }
         self.header.rows = self.inbox.entries().len() as u16;
         self.header.last_stamp = self.inbox.last_stamp();
         // An empty index is kept until the clock passes its last stamp, so stamps never go back.
         let needed = self.header.rows > 0
-            || self.header.texts > 0
+            || self.header.filled.count() > 0
             || self.header.last_stamp >= self.inbox.now();
         if needed {
             self.schedule();
@@ -199,7 +198,7 @@ impl OpenInbox<'_> {
         let share = |record: &Record, header: &Header| InboxCounts {
             inboxes: (header.rows > 0).into(),
             rows: header.rows.into(),
-            texts: header.texts.into(),
+            texts: header.filled.count().into(),
             unaddressed: (record.addressed == 0 && *record != Record::zeroed()).into(),
         };
         let (old, new) = (share(&self.loaded.0, &self.loaded.1), share(&self.record, &self.header));

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::encoding::{Cbor, scoped_key};
 use super::memory::{Region, RegionId, Regions, root};
 use super::producers::ProducerId;
+use super::shared::SharedId;
 use super::slot::Slot;
 
 /// What an event carries beside its text.
@@ -20,8 +21,9 @@ pub struct Terms {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Task {
-    /// The text is the shared one of the job's id, which the job holds.
+    /// The job holds the text.
     Deliver {
+        text: SharedId,
         terms: Terms,
         subject_ref: Option<String>,
     },

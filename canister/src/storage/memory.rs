@@ -21,8 +21,8 @@ pub enum RegionId {
     Texts = 4,
     Preferences = 5,
     SharedTexts = 6,
-    SharedDirectory = 7,
-    SharedDirectoryOverflow = 8,
+    SharedPlaces = 7,
+    SharedHolders = 8,
     DueQueue = 9,
     EvenDayKeys = 10,
     EvenDayKeysOverflow = 11,
@@ -53,10 +53,9 @@ pub mod root {
     pub const JOB_TURN: u64 = 192;
     pub const TOTALS: u64 = 256;
     pub const INBOX_COUNTS: u64 = 512;
-    pub const SHARED_COUNT: u64 = 576;
+    pub const SHARED_STATE: u64 = 576;
     pub const KEY_DAYS: u64 = 640;
     pub const DIRECTORY: u64 = 768;
-    pub const SHARED_DIRECTORY: u64 = 832;
     pub const EVEN_DAY_KEYS: u64 = 896;
     pub const ODD_DAY_KEYS: u64 = 960;
     pub const INDEXES: u64 = 1024;

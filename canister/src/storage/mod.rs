@@ -40,6 +40,7 @@ pub use memory::LAYOUT_VERSION;
 use memory::{RegionId, Regions, root};
 pub use preferences::{MuteRule, Preferences, Window};
 pub use producers::{Account, Bucket, OWN_NAME, ProducerId};
+pub use shared::SharedId;
 use slot::Slot;
 pub use text::{Content, Text};
 pub use topics::Topic;

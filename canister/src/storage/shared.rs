@@ -1,99 +1,159 @@
 //! The texts of fan-outs, each stored once and freed with its last row or job.
+//!
+//! Texts fill one small shelf after another, so a lookup reads a single node, and texts that are
+//! near in time lie together. Two dense arrays say where each shelf is and who holds each text.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, bytes_of};
 
 use super::arena::{Arena, Block, Extent};
-use super::memory::{RegionId, Regions, root};
+use super::encoding::{read_record, write_record};
+use super::memory::{Region, RegionId, Regions, root, write_growing};
 use super::slot::Slot;
-use super::table::Table;
 use super::text::{Text, shelf};
 
-/// Texts of this many consecutive serials share a shelf, so a lookup is two levels deep at most.
-const GROUP: u64 = 16;
+const SHELF_TEXTS: u32 = 8;
+/// What one node holds without overflowing. A longer text gets a shelf to itself.
+const SHELF_BYTES: u32 = 1008;
+/// A node's key and length for each text.
+const TEXT_OVERHEAD: u32 = 6;
+
+/// A shelf's number, from 1, times [`SHELF_TEXTS`], plus the text's key. It is used again once the
+/// whole shelf has been freed.
+pub type SharedId = u32;
+
+/// By key. While a shelf is free, the first is the number of the next free shelf.
+type Holders = [u32; SHELF_TEXTS as usize];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Group {
-    shelf: Extent,
-    holders: [u32; GROUP as usize],
+struct State {
+    texts: u64,
+    shelves: u32,
+    free_shelf: u32,
+    /// The shelf being filled, or zero, and how much it has taken.
+    open_shelf: u32,
+    open_texts: u32,
+    open_bytes: u32,
+    unused: u32,
 }
 
 pub struct SharedTexts {
-    groups: Table<u64, Group>,
-    shelves: Arena<u64>,
-    count: Slot<u64>,
+    state: Slot<State>,
+    pub(super) shelves: Arena<u32>,
+    places: Region,
+    holders: Region,
 }
 
-fn locate(serial: u64) -> (u64, u16) {
-    (serial / GROUP, (serial % GROUP) as u16)
+fn split(id: SharedId) -> (u32, u16) {
+    (id / SHELF_TEXTS, (id % SHELF_TEXTS) as u16)
+}
+
+/// Where a shelf's item lies in an array of `T`.
+fn offset<T>(shelf: u32) -> u64 {
+    u64::from(shelf) * size_of::<T>() as u64
 }
 
 impl SharedTexts {
     pub fn open(regions: &Regions) -> Self {
-        use RegionId::{SharedDirectory, SharedDirectoryOverflow};
         Self {
-            groups: Table::open(
-                regions,
-                root::SHARED_DIRECTORY,
-                SharedDirectory,
-                SharedDirectoryOverflow,
-            ),
+            state: Slot::open(regions, root::SHARED_STATE),
             shelves: Arena::open(regions, root::SHARED_TEXTS, RegionId::SharedTexts),
-            count: Slot::open(regions, root::SHARED_COUNT),
+            places: regions.get(RegionId::SharedPlaces),
+            holders: regions.get(RegionId::SharedHolders),
         }
     }
 
     pub fn count(&self) -> u64 {
-        self.count.get()
+        self.state.get().texts
     }
 
-    /// How many rows and jobs hold an event's text.
-    #[cfg(test)]
-    pub fn holders(&self, serial: u64) -> u32 {
-        let (number, key) = locate(serial);
-        self.groups.get(&number).map_or(0, |group| group.holders[usize::from(key)])
-    }
-
-    pub fn get(&self, serial: u64) -> Text {
-        let (number, key) = locate(serial);
-        let block = self.shelves.view(self.group(number).shelf);
+    pub fn get(&self, id: SharedId) -> Text {
+        let (number, key) = split(id);
+        let block = self.shelves.view(self.place(number));
         Text::decode(&shelf(&block).get(&key).expect("a shared text is missing"))
     }
 
-    /// Adds holders to an event's text, which is stored if these are its first.
-    pub fn hold(&mut self, serial: u64, holders: u32, encode: impl FnOnce() -> Vec<u8>) {
-        let (number, key) = locate(serial);
-        let mut group = self.groups.get(&number).unwrap_or(Group::zeroed());
-        if group.holders[usize::from(key)] == 0 {
-            self.edit(number, &mut group, |block| drop(shelf(block).insert(key, encode())));
-            self.count.update(|count| *count += 1);
+    /// Stores an encoded [`Text`], with one holder.
+    pub fn store(&mut self, text: Vec<u8>) -> SharedId {
+        let (mut state, bytes) = (self.state.get(), text.len() as u32 + TEXT_OVERHEAD);
+        if state.open_shelf == 0
+            || state.open_texts == SHELF_TEXTS
+            || state.open_bytes + bytes > SHELF_BYTES
+        {
+            (state.open_shelf, state.open_texts, state.open_bytes) =
+                (self.take_shelf(&mut state), 0, 0);
         }
-        group.holders[usize::from(key)] += holders;
-        self.groups.insert(&number, &group);
+        let id = state.open_shelf * SHELF_TEXTS + state.open_texts;
+        state.texts += 1;
+        state.open_texts += 1;
+        state.open_bytes += bytes;
+        self.state.set(state);
+
+        let (number, key) = split(id);
+        self.edit(number, |block| drop(shelf(block).insert(key, text)));
+        self.hold(id, 1);
+        id
     }
 
-    pub fn release(&mut self, serial: u64) {
-        let (number, key) = locate(serial);
-        let mut group = self.group(number);
-        let holders = &mut group.holders[usize::from(key)];
-        *holders = holders.checked_sub(1).expect("a shared text has no holders");
-        if *holders == 0 {
-            self.count.update(|count| *count -= 1);
-            if group.holders == [0; GROUP as usize] {
-                self.edit(number, &mut group, |block| block.free());
-                return self.groups.remove(&number);
+    pub fn hold(&mut self, id: SharedId, more: u32) {
+        self.set_holders(id, self.holders(id) + more);
+    }
+
+    pub fn release(&mut self, id: SharedId) {
+        let left = self.holders(id).checked_sub(1).expect("a shared text has no holders");
+        self.set_holders(id, left);
+        if left > 0 {
+            return;
+        }
+        let ((number, key), mut state) = (split(id), self.state.get());
+        state.texts -= 1;
+        if read_record::<Holders>(&self.holders, offset::<Holders>(number)) == Holders::default() {
+            self.edit(number, |block| block.free());
+            write_record(&self.holders, offset::<Holders>(number), &state.free_shelf);
+            state.free_shelf = number;
+            if state.open_shelf == number {
+                state.open_shelf = 0;
             }
-            self.edit(number, &mut group, |block| drop(shelf(block).remove(&key)));
+        } else {
+            self.edit(number, |block| drop(shelf(block).remove(&key)));
         }
-        self.groups.insert(&number, &group);
+        self.state.set(state);
     }
 
-    fn group(&self, number: u64) -> Group {
-        self.groups.get(&number).expect("a shared text is missing")
+    /// How many rows and jobs hold a text.
+    pub fn holders(&self, id: SharedId) -> u32 {
+        read_record(&self.holders, offset::<u32>(id))
     }
 
-    fn edit(&mut self, number: u64, group: &mut Group, change: impl FnOnce(&Block<u64>)) {
-        let on_move = |other, to| self.groups.update(&other, |group| group.shelf = to);
-        self.shelves.edit(number, &mut group.shelf, on_move, change);
+    fn set_holders(&self, id: SharedId, holders: u32) {
+        write_record(&self.holders, offset::<u32>(id), &holders);
+    }
+
+    fn take_shelf(&self, state: &mut State) -> u32 {
+        let number = if state.free_shelf == 0 {
+            state.shelves += 1;
+            state.shelves
+        } else {
+            let next = read_record(&self.holders, offset::<Holders>(state.free_shelf));
+            std::mem::replace(&mut state.free_shelf, next)
+        };
+        write_growing(&self.holders, offset::<Holders>(number), bytes_of(&Holders::default()));
+        write_growing(&self.places, offset::<Extent>(number), bytes_of(&Extent::default()));
+        number
+    }
+
+    fn place(&self, number: u32) -> Extent {
+        read_record(&self.places, offset::<Extent>(number))
+    }
+
+    fn edit(&self, number: u32, change: impl FnOnce(&Block<u32>)) {
+        let set_place =
+            |number, place| write_record(&self.places, offset::<Extent>(number), &place);
+        let before = self.place(number);
+        let mut place = before;
+        self.shelves.edit(number, &mut place, set_place, change);
+        if place != before {
+            set_place(number, place);
+        }
     }
 }

@@ -3,6 +3,7 @@
 use bytemuck::Pod;
 use candid::Principal;
 use ic_stable_structures::StableBTreeMap;
+use serde::de::IgnoredAny;
 
 use super::arena::Block;
 use super::encoding::{from_cbor, to_cbor};
@@ -31,6 +32,13 @@ impl Content {
         let (producer, kind, subject_ref, title, body, tally_body, link, data) =
             from_cbor(&mut bytes);
         Self { producer, kind, subject_ref, title, body, tally_body, link, data }
+    }
+
+    /// Decodes no further than it must, since the bodies come after.
+    pub fn kind_and_subject(bytes: &[u8]) -> (String, Option<String>) {
+        let (_array_head, mut fields) = bytes.split_at(1);
+        from_cbor::<IgnoredAny>(&mut fields);
+        (from_cbor(&mut fields), from_cbor(&mut fields))
     }
 }
 

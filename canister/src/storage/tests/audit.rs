@@ -8,12 +8,12 @@ use notify_types::Timestamp;
 use crate::inbox::Retention;
 use crate::storage::inboxes::{InboxCounts, Part};
 use crate::storage::text::shelf;
-use crate::storage::{NEVER, Stage, Store, Task, Work};
+use crate::storage::{NEVER, SharedId, Stage, Store, Task, Work};
 
 impl Store {
     /// `owners` are all that have an inbox. With `purged_by`, what was due by then must be gone.
     pub fn audit(&mut self, owners: &[Principal], purged_by: Option<Timestamp>) {
-        let mut holders: BTreeMap<u64, u32> = BTreeMap::new();
+        let mut holders: BTreeMap<SharedId, u32> = BTreeMap::new();
         let mut counts = InboxCounts { inboxes: 0, rows: 0, texts: 0, ..self.inboxes.counts() };
         for &owner in owners {
             // At time zero nothing is due, so this is the inbox as stored.
@@ -27,18 +27,25 @@ impl Store {
             assert!(entries.is_sorted_by(|a, b| a.created_at < b.created_at));
 
             let block = open.view(Part::Texts);
-            let mut unused: Vec<u16> =
-                if block.is_empty() { Vec::new() } else { shelf(&block).keys().collect() };
-            assert_eq!(unused.len(), usize::from(open.header.texts));
+            let mut unused: Vec<u16> = Vec::new();
+            if !block.is_empty() {
+                unused.extend(
+                    shelf(&block)
+                        .iter()
+                        .filter(|text| !text.value().is_empty())
+                        .map(|text| *text.key()),
+                );
+            }
+            assert_eq!(unused.len(), open.header.filled.count() as usize);
             for entry in entries {
-                assert!(entry.slot != 0 || entry.is_shared(), "a row has no text");
+                assert!(entry.slot != 0 || entry.shared().is_some(), "a row has no text");
                 if entry.slot != 0 {
                     unused.remove(
                         unused.binary_search(&entry.slot).expect("a text is missing or used twice"),
                     );
                 }
-                if entry.is_shared() {
-                    *holders.entry(entry.serial).or_default() += 1;
+                if let Some(id) = entry.shared() {
+                    *holders.entry(id).or_default() += 1;
                 }
             }
             let due = open.inbox.next_due();
@@ -52,18 +59,18 @@ impl Store {
             );
             counts.inboxes += u64::from(!entries.is_empty());
             counts.rows += entries.len() as u64;
-            counts.texts += u64::from(open.header.texts);
+            counts.texts += u64::from(open.header.filled.count());
         }
         assert_eq!(self.inboxes.counts(), counts);
 
         for job in self.jobs.queued() {
-            if matches!(job.stage, Stage::Queued(Work { task: Task::Deliver { .. }, .. })) {
-                *holders.entry(job.id).or_default() += 1;
+            if let Stage::Queued(Work { task: Task::Deliver { text, .. }, .. }) = job.stage {
+                *holders.entry(text).or_default() += 1;
             }
         }
         assert_eq!(self.inboxes.shared.count(), holders.len() as u64);
-        for (serial, rows) in holders {
-            assert_eq!(self.inboxes.shared.holders(serial), rows);
+        for (id, rows) in holders {
+            assert_eq!(self.inboxes.shared.holders(id), rows);
         }
     }
 
@@ -77,5 +84,6 @@ impl Store {
             (0, 0, 0)
         );
         assert!(self.inboxes.arenas.iter().all(|arena| arena.is_unused()));
+        assert!(self.inboxes.shared.shelves.is_unused());
     }
 }

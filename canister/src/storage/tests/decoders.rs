@@ -115,6 +115,7 @@ proptest! {
             (actors, Content::decode(&content))
         };
         same((actors.clone(), content.clone()), |text| decode(&encode(text)));
+        assert_eq!(Content::kind_and_subject(&content.encode()), (content.kind.clone(), content.subject_ref.clone()));
         survives(&(actors, content), &damage, encode, decode);
     }
 
@@ -125,7 +126,7 @@ proptest! {
         survives_as_cbor(&Preferences { quiet_hours: window.clone(), mutes: vec![mute] }, &damage);
         survives_as_cbor(&Config { operators: vec![who], default_quiet_hours: window, ..Config::default() }, &damage);
 
-        let task = Task::Deliver { terms: Terms { level: Level::Low, expires_at: number }, subject_ref: None };
+        let task = Task::Deliver { text: 8, terms: Terms { level: Level::Low, expires_at: number }, subject_ref: None };
         let stage = Stage::Queued(Work { task, topic: word, set: Some(number), cursor: Some(who), among_leavers: false });
         survives_as_cbor(&JobRecord { id: number, producer: 1, tally: Tally::default(), stage }, &damage);
     }
