@@ -1,7 +1,7 @@
 //! Fuzzing of the decoders of stored bytes. Damaged bytes must trap, which undoes the message, or
 //! give a value that can be stored again; they must not hang, or allocate what a length claims.
 //!
-//! `NOTIFY_FUZZ_CASES=1000000 cargo test --release -p notify-canister decoders` runs longer.
+//! `NOTIFY_FUZZ_CASES=1000000 cargo test -p notify-canister decoders` runs longer.
 
 use std::cell::Cell;
 use std::fmt::Debug;

@@ -1,6 +1,6 @@
 //! Random operations, played against the real storage and against a plain model of the rules.
 //!
-//! `NOTIFY_MODEL_GAMES=1000 cargo test --release -p notify-canister model` plays a million.
+//! `NOTIFY_MODEL_GAMES=1000 cargo test -p notify-canister model` plays a million.
 
 mod dice;
 mod inbox;
