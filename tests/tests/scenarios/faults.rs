@@ -157,22 +157,19 @@ fn upgrades_more_frequent_than_the_retention_timer_do_not_starve_it() {
 fn when_stable_memory_cannot_grow_sends_fail_whole_and_a_job_waits() {
     let world = World::new();
     let shop = world.register("shop");
-    // Each further row of these inboxes moves its index to a larger block.
     subscribe(shop, "fans", 0..10_000);
-    for earlier in notes(0..3) {
-        shop.fan_out(to_users(0..10_000), earlier).unwrap();
-    }
-    shop.finish(publish(shop, "nobody", note("news")));
+    shop.finish(publish(shop, "fans", note("earlier")));
     shop.send(user(20_000), note("first").keyed("first"));
     world.leave_liquid(world.notify, 500_000_000_000);
 
-    let jobs: Vec<_> = notes(3..7).map(|note| publish(shop, "fans", note)).collect();
+    // Their rows take 14 MB, which no bucket of memory has to spare.
+    let jobs = publish_at_once(&world, shop, "fans", notes(0..20));
     world.tick_until("a slice has trapped", || world.metric("notify_stalls_total") > 0);
     world.advance_in_steps(30 * MINUTE, 20 * SECOND);
     assert_under_way(&world);
 
     let rows = world.metric("notify_rows");
-    let send = (to_users(30_000..40_000), note("to a list").keyed("key"));
+    let send = (to_users(0..10_000), note("to a list").keyed("key"));
     let refusal = shop.try_update::<(DeliveryResult,)>("fan_out", send.clone()).unwrap_err();
     assert_eq!((refusal.code, world.metric("notify_rows")), (RejectCode::CanisterError, rows));
     assert_eq!(titles(world.user(20_000)), ["first"]);

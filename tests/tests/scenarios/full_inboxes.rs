@@ -1,4 +1,4 @@
-//! Rule 7: with full inboxes of the longest rows, no call passes a limit of the platform.
+//! Rule 7: calls on full inboxes, against the platform's limits on instructions and replies.
 
 use crate::support::*;
 
@@ -20,7 +20,16 @@ fn longest(n: usize, filler: &str) -> Event {
         .by(principal(filler))
 }
 
-fn every_call_is_within_the_platforms_limits(max_rows: usize) {
+/// So many full inboxes would take gigabytes, so a list's instructions are worked out from what
+/// each further inbox costs. The stable memory that a call touches cannot be seen from here.
+fn assert_list_would_fit(world: &World, recipients: u128, what: &str, call: &dyn Fn(Audience)) {
+    let one = cycles_spent_working(world, || call(to_users(0..1)));
+    let rest = cycles_spent_working(world, || call(to_users(1..INBOXES)));
+    let each = rest.saturating_sub(one) / (INBOXES as u128 - 2);
+    assert!(each * recipients < UPDATE_INSTRUCTIONS, "{what} takes {each} cycles an inbox");
+}
+
+fn every_call_keeps_to_the_limits(max_rows: usize) {
     let world = world_of(max_rows as u32);
     let (shop, ada) = (world.register(&"p".repeat(64)), world.user(0));
     for recipient in users(0..INBOXES) {
@@ -36,13 +45,8 @@ fn every_call_is_within_the_platforms_limits(max_rows: usize) {
     let (page,): (Page,) = ada.try_update("page", (largest,)).unwrap();
     assert_eq!(page.rows, rows[..max_rows.min(100)]);
 
-    // The longest list would take gigabytes, so its cost is worked out from each further inbox's.
-    let assert_10_000_would_fit = |what: &str, call: &dyn Fn(Audience)| {
-        let one = cycles_spent_working(&world, || call(to_users(0..1)));
-        let rest = cycles_spent_working(&world, || call(to_users(1..INBOXES)));
-        let each = rest.saturating_sub(one) / (INBOXES as u128 - 2);
-        assert!(each * 10_000 < UPDATE_INSTRUCTIONS, "{what} takes {each} cycles an inbox");
-    };
+    let assert_10_000_would_fit =
+        |what: &str, call: &dyn Fn(Audience)| assert_list_would_fit(&world, 10_000, what, call);
     let fan_out = |audience, event| shop.fan_out(audience, event).unwrap().tally;
     assert_10_000_would_fit("evicting", &|to| {
         assert_ne!(fan_out(to, longest(max_rows, "b")).appended, 0)
@@ -78,10 +82,31 @@ fn every_call_is_within_the_platforms_limits(max_rows: usize) {
 
 #[test]
 fn rule_7_with_50_of_the_longest_rows_an_inbox() {
-    every_call_is_within_the_platforms_limits(50);
+    every_call_keeps_to_the_limits(50);
 }
 
 #[test]
 fn rule_7_with_500_of_the_longest_rows_an_inbox() {
-    every_call_is_within_the_platforms_limits(500);
+    every_call_keeps_to_the_limits(500);
+}
+
+/// Read rows never coalesce, so one busy subject can fill an inbox.
+#[test]
+fn rule_7_retracting_a_subject_that_fills_every_inbox() {
+    for (max_rows, recipients) in [(50, 10_000), (500, 4000)] {
+        let world = world_of(max_rows);
+        let shop = world.register("shop");
+        let kinds = || (0..5).map(|n| event(&format!("kind{n}"), "busy").saying(&"x".repeat(70)));
+        for _ in 0..max_rows / 5 {
+            let items = users(0..INBOXES).into_iter().flat_map(|to| batch(to, kinds()));
+            shop.append_batch(items.collect()).unwrap();
+            let readers = users(0..INBOXES).into_iter().map(|reader| (reader, ()));
+            call_at_once::<_, Change>(&world, "mark_all_read", readers);
+        }
+        assert_eq!(world.metric("notify_rows"), u128::from(max_rows) * INBOXES as u128);
+
+        let retract = |to| assert_ne!(shop.retract(to, "busy").unwrap().tally.retracted, 0);
+        assert_list_would_fit(&world, recipients, "retracting", &retract);
+        assert_eq!(world.metric("notify_rows"), 0);
+    }
 }
