@@ -27,10 +27,7 @@ test("the badge is absent at zero, a number up to 9, then 9+, from unread_count 
   await expect(bell.badge).toHaveText("9+");
   await expect(bell.button).toHaveAccessibleName("Notifications, 10 unread");
   expect(new Set(network.take())).toEqual(new Set(["unread_count"]));
-  expect(await bell.events()).toEqual([
-    ["unread", 9],
-    ["unread", 10],
-  ]);
+  expect(await bell.counts()).toEqual([9, 10]);
 });
 
 test("a click toggles a 400 px panel below the bell, outside a top bar that clips", async ({

@@ -93,8 +93,7 @@ test("a count that already includes a change is not lowered twice", async ({
   await call.release();
   await expect.poll(() => network.argsOf("page")).toHaveLength(3);
   await bell.refresh();
-  const counts = (await bell.events()).filter(([name]) => name === "unread");
-  expect(counts.map(([, count]) => count)).toEqual([3, 2]);
+  expect(await bell.counts()).toEqual([3, 2]);
 });
 
 test("one failure among several changes rolls back that one alone", async ({

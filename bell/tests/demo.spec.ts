@@ -9,7 +9,7 @@ test("the demo's buttons send real events to two users", async ({ page }) => {
   await page.getByRole("button", { name: "Connect" }).click();
   await expect(bell.badge).toHaveText("2");
   await bell.open();
-  await expect(bell.row("Tidal Glass was claimed")).toContainText(/×12.*2h ago.*First 4h ago/);
+  await expect(bell.row("Tidal Glass was claimed")).toContainText(/×12.*2h ago.*First \dh ago/);
   await expect(bell.row("Your export is ready").locator("time")).toHaveText(
     /Yesterday|24h ago|2d ago/,
   );

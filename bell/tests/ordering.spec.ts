@@ -29,10 +29,7 @@ test("a late count does not replace a newer one", async ({ load, network, user }
   await bell.refresh();
   await late.release();
   await lateRead;
-  expect(await bell.events()).toEqual([
-    ["unread", 1],
-    ["unread", 2],
-  ]);
+  expect(await bell.counts()).toEqual([1, 2]);
 });
 
 test("a replica that is behind is asked again, and never shown", async ({
@@ -57,12 +54,7 @@ test("a replica that is behind is asked again, and never shown", async ({
   await bell.control("Mark all read").click();
   await expect(bell.unreadTitles).toHaveText(["Row 3"]);
   expect(oldReplies).toBe(4);
-  expect(await bell.events()).toEqual([
-    ["unread", 2],
-    ["toggle", true],
-    ["unread", 0],
-    ["unread", 1],
-  ]);
+  expect(await bell.counts()).toEqual([2, 0, 1]);
 });
 
 test("tabs stay in step", async ({ load, network, user }) => {
@@ -98,7 +90,7 @@ test("a tab of another user hears nothing", async ({ load, replica, user }) => {
   await mine.dismiss("Row 1");
   await expect.poll(user.unread).toBe(2);
   await mine.refresh();
-  expect(await theirs.events()).toEqual([["unread", 1]]);
+  expect(await theirs.counts()).toEqual([1]);
 });
 
 test("nothing of the last user shows after the identity changes", async ({

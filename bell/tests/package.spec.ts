@@ -23,7 +23,8 @@ test("the client reads and changes an inbox alone", async ({ replica, user }) =>
   const counts = new Set();
   inbox.subscribe((state) => counts.add(state.unread));
   inbox.setIdentity(user.identity);
-  await inbox.open();
+  // The second read overtakes the first, whose promise must still wait for rows.
+  await Promise.race([inbox.open(), inbox.refresh()]);
   await inbox.loadMore();
   expect(inbox.state.rows.map((row) => row.title)).toEqual(["Row 3", "Row 2", "Row 1"]);
 

@@ -12,11 +12,12 @@ const NO_QUIET_HOURS = { start: "00:00", end: "00:00", zone: "UTC" };
 
 export async function readPage(
   transport: Transport,
+  outdated: AbortSignal,
   filter: Filter,
   limit: number,
   cursor?: bigint,
 ): Promise<Page> {
-  const { rows, next, unread } = await transport.query("page", {
+  const { rows, next, unread } = await transport.query(outdated, "page", {
     cursor: optional(cursor),
     limit: [limit],
     unread_only: [filter === "unread"],
@@ -24,8 +25,11 @@ export async function readPage(
   return { rows: rows.map(toRow), next: next[0], unread };
 }
 
-export async function readPreferences(transport: Transport): Promise<Preferences> {
-  const { quiet_hours, mutes } = await transport.query("preferences");
+export async function readPreferences(
+  transport: Transport,
+  outdated: AbortSignal,
+): Promise<Preferences> {
+  const { quiet_hours, mutes } = await transport.query(outdated, "preferences");
   return {
     quietHours: quiet_hours.find(({ start, end }) => start !== end),
     mutes: mutes.map(({ producer, kind, subject_ref, actor }) => ({

@@ -32,7 +32,9 @@ export class Session {
   readonly #poller: Poller;
   readonly #tabs: BroadcastChannel;
   readonly #ended = new AbortController();
-  #reads = 0;
+  /** The latest read. Starting another makes it outdated. */
+  #read?: AbortController;
+  #reading?: Promise<void>;
 
   constructor(
     options: InboxOptions & { pageSize: number },
@@ -79,6 +81,7 @@ export class Session {
 
   end(): void {
     this.#ended.abort();
+    this.#read?.abort();
     this.#tabs.close();
   }
 
@@ -98,45 +101,53 @@ export class Session {
   /** Reads what is watched. `fromTop` lets go of all pages but the first. */
   async refresh(fromTop = false): Promise<void> {
     if (this.#ended.signal.aborted) return;
-    const read = ++this.#reads;
-    const isLatest = (): boolean => read === this.#reads && !this.#ended.signal.aborted;
+    this.#read?.abort();
+    this.#read = new AbortController();
+    this.#reading = this.#readWatched(fromTop, this.#read.signal);
     this.#changed();
+    await this.#reading;
+  }
+
+  async #readWatched(fromTop: boolean, outdated: AbortSignal): Promise<void> {
     const reads = [
-      this.watched.rows ? this.#readRows(fromTop, isLatest) : this.#readCount(isLatest),
+      this.watched.rows ? this.#readRows(fromTop, outdated) : this.#readCount(outdated),
     ];
-    if (this.watched.preferences) reads.push(this.#readPreferences(isLatest));
+    if (this.watched.preferences) reads.push(this.#readPreferences(outdated));
     const problem = await Promise.all(reads).then(() => undefined, toProblem);
-    if (!isLatest()) return;
+    if (this.#ended.signal.aborted) return;
+    // Whoever waits for this read is waiting for the one that replaced it.
+    if (outdated.aborted) return this.#reading;
     this.store.problem = problem;
     this.store.loadingMore = false;
     this.#poller.restart(!problem);
     this.#changed();
   }
 
-  async #readCount(isLatest: () => boolean): Promise<void> {
-    const unread = await this.#transport.query("unread_count");
-    if (isLatest()) this.#setUnread(unread);
+  async #readCount(outdated: AbortSignal): Promise<void> {
+    const unread = await this.#transport.query(outdated, "unread_count");
+    if (!outdated.aborted) this.#setUnread(unread);
   }
 
-  async #readRows(fromTop: boolean, isLatest: () => boolean): Promise<void> {
+  async #readRows(fromTop: boolean, outdated: AbortSignal): Promise<void> {
     const { store } = this;
     const filter = store.listed(this.#outbox.changes);
     const shown = store.lists[filter];
-    const read: ReadPage = (limit, cursor) => readPage(this.#transport, filter, limit, cursor);
+    const read: ReadPage = (limit, cursor) =>
+      readPage(this.#transport, outdated, filter, limit, cursor);
     const list = await (shown && store.loadingMore
       ? extend(read, this.#pageSize, shown)
       : reread(read, this.#pageSize, shown && !fromTop ? shown.rows : []));
-    if (!isLatest()) return;
+    if (outdated.aborted) return;
     store.lists[filter] = list;
     store.loadingMore = false;
     this.#setUnread(list.unread);
     // The count has just reached or left zero, which puts the other list on screen.
-    if (store.listed(this.#outbox.changes) !== filter) await this.#readRows(true, isLatest);
+    if (store.listed(this.#outbox.changes) !== filter) await this.#readRows(true, outdated);
   }
 
-  async #readPreferences(isLatest: () => boolean): Promise<void> {
-    const preferences = await readPreferences(this.#transport);
-    if (isLatest()) this.store.preferences = preferences;
+  async #readPreferences(outdated: AbortSignal): Promise<void> {
+    const preferences = await readPreferences(this.#transport, outdated);
+    if (!outdated.aborted) this.store.preferences = preferences;
   }
 
   /** False while a change is under way: a count from then may or may not include the change. */

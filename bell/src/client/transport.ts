@@ -40,8 +40,14 @@ export class Transport {
     return true;
   }
 
-  async query<M extends Method>(method: M, ...args: Parameters<_SERVICE[M]>): Promise<Reply<M>> {
+  /** Once `outdated` has fired, it rejects in place of asking. */
+  async query<M extends Method>(
+    outdated: AbortSignal,
+    method: M,
+    ...args: Parameters<_SERVICE[M]>
+  ): Promise<Reply<M>> {
     for (let attempt = 0; ; attempt++) {
+      outdated.throwIfAborted();
       const response = await this.#agent.query(this.#canister, encode(method, args));
       if (response.status !== QueryResponseStatus.Replied) throw new Error(response.reject_message);
       const time = response.signatures?.[0]?.timestamp ?? this.#time;

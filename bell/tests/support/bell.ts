@@ -68,6 +68,11 @@ export class Bell {
     return this.page.evaluate(() => window.events);
   }
 
+  /** Every count that the bell has shown. */
+  async counts(): Promise<unknown[]> {
+    return (await this.events()).filter(([name]) => name === "unread").map(([, count]) => count);
+  }
+
   /** A headless page is never hidden, so this plays the browser's part. */
   setHidden(hidden: boolean): Promise<void> {
     return this.page.evaluate((value) => {
