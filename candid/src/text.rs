@@ -4,6 +4,9 @@
 use anstyle_parse::state::{State, state_change};
 
 const ESCAPE: char = '\x1b';
+/// The one-character forms of `ESC [` and `ESC \`.
+const SEQUENCE_START: char = '\u{9b}';
+const STRING_END: char = '\u{9c}';
 const ELLIPSIS: char = '…';
 
 /// Control characters, and the bidirectional embeddings, overrides and isolates, which can make
@@ -43,7 +46,9 @@ pub fn cut(text: &mut String, limit: usize) -> bool {
 fn in_escape_sequence(state: &mut State, c: char) -> bool {
     let in_string =
         matches!(state, State::OscString | State::DcsPassthrough | State::SosPmApcString);
-    if c == '\n' || !(c.is_ascii() || in_string) {
+    if c == SEQUENCE_START && !in_string {
+        *state = State::CsiEntry;
+    } else if matches!(c, '\n' | STRING_END) || !(c.is_ascii() || in_string) {
         *state = State::Ground;
     }
     if *state == State::Ground && c != ESCAPE {

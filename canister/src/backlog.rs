@@ -9,9 +9,10 @@ use notify_types::Timestamp;
 
 use crate::storage::{Chore, Concern, Store};
 
-pub fn join(store: &mut Store, concern: Concern) {
+pub fn join(store: &mut Store, concern: Concern, job: u64) {
     let mut waiting = store.jobs.waiting(concern);
     waiting.jobs += 1;
+    waiting.newest = job;
     store.jobs.set_waiting(concern, waiting);
 }
 
@@ -27,11 +28,12 @@ pub fn leave(store: &mut Store, concern: Concern, now: Timestamp) {
 /// Notes that something happened to `principals` at `serial`, if any queued job needs to know.
 pub fn note(store: &mut Store, concern: Concern, principals: &[Principal], serial: u64) {
     let mut waiting = store.jobs.waiting(concern);
-    if waiting.jobs > 0 {
-        let notes = *waiting.notes.get_or_insert(serial);
+    if waiting.jobs > 0 && !principals.is_empty() {
+        let notes = *waiting.notes.get_or_insert_with(|| store.next_serial());
         store.jobs.set_waiting(concern, waiting);
         for &principal in principals {
-            store.topics.members.insert(notes, principal, serial);
+            let noted = store.topics.members.get(notes, principal);
+            store.topics.members.insert(notes, principal, serial.max(noted.unwrap_or(0)));
         }
     }
 }

@@ -7,6 +7,7 @@ use notify_types::{Level, Outcome, Tally, Timestamp};
 use crate::gate::Message;
 use crate::inbox::{Home, Likeness, Retention, with_actor};
 use crate::quiet_hours::Clock;
+use crate::retraction;
 use crate::storage::{Content, Entry, MuteRule, OpenInbox, SharedId, Store, Text};
 
 /// What became of a message in one inbox.
@@ -215,6 +216,7 @@ pub fn deliver_to_all(
     recipients: &[Principal],
     now: Timestamp,
 ) -> Report {
+    retraction::catch_up(store, message, recipients, now);
     let clock = &mut Clock::at(now);
     let copies = if recipients.len() == 1 { Copies::Own } else { Copies::ToShare };
     let mut courier = Courier::new(message, copies, clock);

@@ -53,7 +53,7 @@ pub fn queue(store: &mut Store, account: &mut Account, id: u64, topic: String, t
     let set = store.topics.get(account.id, &topic).map(|topic| topic.set);
     let work = Work { task, topic, set, cursor: None, among_leavers: false };
     if let Some(concern) = work.concern(account.id) {
-        backlog::join(store, concern);
+        backlog::join(store, concern, id);
     }
     let stage = Stage::Queued(work);
     store.jobs.enqueue(JobRecord { id, producer: account.id, tally: Tally::default(), stage });
@@ -78,9 +78,10 @@ pub fn run_slice(store: &mut Store, now: Timestamp, budget: &mut Budget) {
         if finished {
             budget.step();
             wind_up(store, &job, &work, now);
+            store.jobs.finish(job, now);
+        } else {
+            store.jobs.save(JobRecord { stage: Stage::Queued(work), ..job });
         }
-        job.stage = if finished { Stage::Finished(now) } else { Stage::Queued(work) };
-        store.jobs.save(job);
     }
 }
 

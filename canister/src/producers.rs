@@ -6,7 +6,7 @@ use notify_types::{Done, Error, Level, Producer, ProducerArgs, Rate, Reject, lim
 use crate::access::{Call, Operator, Owner};
 use crate::check;
 use crate::gate::rate;
-use crate::storage::{Chore, OWN_NAME, Store};
+use crate::storage::{Account, Chore, OWN_NAME, Store};
 
 pub fn set_producer(Call { store, now, .. }: Call<Operator>, args: ProducerArgs) -> Done {
     let ProducerArgs { name, owner, level_cap, rate, default_recipients } = args;
@@ -15,7 +15,12 @@ pub fn set_producer(Call { store, now, .. }: Call<Operator>, args: ProducerArgs)
         return Err(Error::invalid("name", format!("{OWN_NAME} is the canister's own name")));
     }
     check::signed_in("owner", owner)?;
-    check_unclaimed(store, "owner", owner, &name)?;
+    if let Some(holder) = other_producer(store, owner, &name) {
+        return Err(Error::invalid(
+            "owner",
+            format!("already belongs to the producer {}", holder.name()),
+        ));
+    }
     if let Some(Rate { burst, per_day }) = rate {
         check::within("rate.burst", burst, 1..=u32::MAX)?;
         check::within("rate.per_day", per_day, 1..=u32::MAX)?;
@@ -79,8 +84,12 @@ pub fn add_delegates(call: Call<Owner>, delegates: Vec<Principal>) -> Done {
     let Call { store, who: Owner(mut account), .. } = call;
     let mut delegates = check::principals("delegates", delegates, limits::PRINCIPALS_PER_CALL)?;
     delegates.retain(|&delegate| delegate != account.owner());
-    for &delegate in &delegates {
-        check_unclaimed(store, "delegates", delegate, account.name())?;
+    let taken = |&&delegate: &&Principal| other_producer(store, delegate, account.name()).is_some();
+    if let Some(delegate) = delegates.iter().find(taken) {
+        return Err(Error::invalid(
+            "delegates",
+            format!("{delegate} already belongs to another producer"),
+        ));
     }
     for delegate in delegates {
         store.producers.add_delegate(&mut account, delegate);
@@ -99,9 +108,6 @@ pub fn remove_delegates(call: Call<Owner>, delegates: Vec<Principal>) -> Done {
     Ok(())
 }
 
-fn check_unclaimed(store: &Store, field: &str, sender: Principal, producer: &str) -> Done {
-    if store.producers.by_sender(sender).is_some_and(|other| other.name() != producer) {
-        return Err(Error::invalid(field, format!("{sender} already belongs to another producer")));
-    }
-    Ok(())
+fn other_producer(store: &Store, sender: Principal, producer: &str) -> Option<Account> {
+    store.producers.by_sender(sender).filter(|other| other.name() != producer)
 }

@@ -6,7 +6,7 @@ use notify_types::Timestamp;
 
 use crate::backlog;
 use crate::gate::Message;
-use crate::storage::{Concern, Content, Entry, OpenInbox, ProducerId, Store};
+use crate::storage::{Concern, Content, Entry, OpenInbox, ProducerId, Stage, Store, Work};
 
 /// As many as the largest inbox has rows.
 const MOST_REMEMBERED: usize = 500;
@@ -16,7 +16,7 @@ pub struct Retraction<'a> {
     producer: ProducerId,
     subject_ref: &'a str,
     source: u32,
-    /// When it was asked for. A row that shows a later event stays.
+    /// When it was asked for. Rows of later events stay.
     serial: u64,
     /// The fan-outs found to be on the subject, by serial: most recipients have the same ones.
     confirmed: RefCell<BTreeSet<u64>>,
@@ -73,5 +73,30 @@ impl<'a> Retraction<'a> {
         let mut ids: Vec<u64> = rows.iter().map(|entry| entry.id).collect();
         ids.sort_unstable();
         ids
+    }
+}
+
+/// Lets the queued retractions of a message's subject reach its recipients before it does. Otherwise
+/// it could coalesce with what they are yet to delete, and be deleted too.
+pub fn catch_up(store: &mut Store, message: &Message, recipients: &[Principal], now: Timestamp) {
+    let Some(subject_ref) = &message.content().subject_ref else { return };
+    let producer = message.arrival().producer;
+    for id in store.jobs.retractions_of(producer, subject_ref) {
+        let mut job = store.jobs.get(id).expect("a queued job is missing");
+        let Stage::Queued(Work { set: Some(set), .. }) = job.stage else { continue };
+        let (sets, leavers) = (&store.topics.members, store.jobs.waiting(Concern::Set(set)).notes);
+        let was_member = |&recipient: &Principal| {
+            sets.get(set, recipient).is_some_and(|joined| joined < id)
+                || leavers
+                    .and_then(|leavers| sets.get(leavers, recipient))
+                    .is_some_and(|left| left > id)
+        };
+        let members: Vec<Principal> = recipients.iter().copied().filter(was_member).collect();
+        let retracted =
+            Retraction::new(producer, subject_ref, id).apply_to_all(store, &members, now);
+        if retracted > 0 {
+            job.tally.retracted += retracted;
+            store.jobs.save(job);
+        }
     }
 }

@@ -10,7 +10,7 @@ use crate::access::{Call, Sender};
 use crate::delivery::{Copies, Courier, Landing, deliver_to_all};
 use crate::gate::{self, Checked, rate, refusals};
 use crate::quiet_hours::Clock;
-use crate::retraction::Retraction;
+use crate::retraction::{self, Retraction};
 use crate::storage::{Account, KeyDigest, Store, Task};
 use crate::{check, jobs, settings};
 
@@ -126,6 +126,7 @@ fn append_one(
     gate::take_token(store, account, now)?;
 
     let message = checked.accept(store);
+    retraction::catch_up(store, &message, &[recipient], now);
     let mut courier = Courier::new(&message, Copies::Own, clock);
     let landing = courier.deliver(store, recipient);
     if courier.finish(store).only_repeated {

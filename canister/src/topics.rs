@@ -8,6 +8,7 @@ use crate::storage::{Chore, Concern, Store, Topic};
 use crate::{backlog, check};
 
 pub fn add_members(call: Call<Sender>, topic: String, members: Vec<Principal>) -> MembersResult {
+    members.iter().try_for_each(|&member| check::signed_in("members", member))?;
     change(call, &topic, members, |store, topic, members, serial| {
         let sets = &mut store.topics.members;
         for member in members {
@@ -22,8 +23,13 @@ pub fn add_members(call: Call<Sender>, topic: String, members: Vec<Principal>) -
 
 pub fn remove_members(call: Call<Sender>, topic: String, members: Vec<Principal>) -> MembersResult {
     change(call, &topic, members, |store, topic, mut members, serial| {
-        members.retain(|&member| store.topics.members.remove(topic.set, member));
-        topic.size -= members.len() as u64;
+        // A queued retraction must still reach those who were members when it was asked for.
+        let newest_retraction = store.jobs.waiting(Concern::Set(topic.set)).newest;
+        members.retain(|&member| {
+            let joined = store.topics.members.remove(topic.set, member);
+            topic.size -= u64::from(joined.is_some());
+            joined.is_some_and(|joined| joined < newest_retraction)
+        });
         backlog::note(store, Concern::Set(topic.set), &members, serial);
     })
 }
@@ -35,7 +41,7 @@ fn change(
     apply: impl FnOnce(&mut Store, &mut Topic, Vec<Principal>, u64),
 ) -> MembersResult {
     check::reference("topic", name)?;
-    let members = check::principals("members", members, limits::PRINCIPALS_PER_CALL)?;
+    check::at_most("members", members.len(), limits::PRINCIPALS_PER_CALL)?;
     let serial = store.next_serial();
     let mut topic =
         store.topics.get(who.account.id, name).unwrap_or(Topic { set: serial, size: 0 });

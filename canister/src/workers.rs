@@ -9,7 +9,7 @@ use std::cell::Cell;
 use std::thread::LocalKey;
 use std::time::Duration;
 
-use ic_cdk::api::{canister_liquid_cycle_balance, instruction_counter, time};
+use ic_cdk::api::{canister_liquid_cycle_balance, global_timer_set, instruction_counter, time};
 use ic_cdk_timers::{TimerId, clear_timer, set_timer, set_timer_interval_serial};
 use notify_types::Timestamp;
 
@@ -73,6 +73,15 @@ pub fn start() {
 fn turn_calendar() {
     with_store(|store| retention::turn_calendar(store, time()));
     wake_retention();
+}
+
+/// Some timer is always set here, so a clear global timer means that the platform has dropped it, as
+/// loading a snapshot can. The library would never notice.
+pub fn revive_timers() {
+    let due = global_timer_set(time());
+    if due != 0 {
+        global_timer_set(due);
+    }
 }
 
 pub fn wake_all() {

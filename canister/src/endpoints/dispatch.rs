@@ -6,6 +6,7 @@ use notify_types::{Done, Error};
 use super::wire::{self, Arguments, Reply};
 use crate::access::{Call, Caller, Role, User, serve};
 use crate::state::{self, with_store};
+use crate::workers;
 
 fn caller() -> Caller {
     let principal = msg_caller();
@@ -29,7 +30,11 @@ pub fn dispatch<Who: Role, Args, R: Reply>(
         // A caller whose arguments have another type may not be able to read a typed answer.
         Ok(Err(undecodable)) => wire::reject(&undecodable),
     }
+}
+
+pub fn after_update() {
     state::settle();
+    workers::revive_timers();
 }
 
 /// Whether an ingress message is worth paying for. This saves cycles and is no access control.
@@ -60,6 +65,7 @@ macro_rules! methods {
                     |call, ($($arg,)*)| $handler(call $(, $arg)*),
                 );
                 $($wake();)?
+                methods!(@after $mode);
             }
         )*
 
@@ -94,6 +100,8 @@ macro_rules! methods {
             pub fn text() -> String { __export_service() }
         }
     };
+    (@after query) => {};
+    (@after update) => { dispatch::after_update() };
     (@reply) => { () };
     (@reply $reply:ty) => { $reply };
 }

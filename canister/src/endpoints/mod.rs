@@ -10,7 +10,6 @@ use notify_types::*;
 
 use crate::access::{Caller, Operator, Owner, Sender, User};
 use crate::state::{self, with_store};
-use crate::storage::Store;
 use crate::workers::{self, wake_all, wake_jobs, wake_retention};
 use crate::{jobs, metrics, preferences, producers, reading, sending, settings, topics, watchdog};
 
@@ -73,16 +72,18 @@ methods! {
 
 #[ic_cdk::init]
 fn init() {
-    start(|store, settings| settings::install(store, msg_caller(), settings, time()));
+    start();
 }
 
-/// Takes the same argument as `init`, and applies it as `update_settings` would.
 #[ic_cdk::post_upgrade]
 fn post_upgrade() {
-    start(|store, settings| settings::apply(store, settings, time()));
+    start();
 }
 
-fn start(configure: impl FnOnce(&mut Store, Settings) -> Done) {
+/// An upgrade applies its argument as `update_settings` would, unless it replaces some other code
+/// that stored nothing: that is an install.
+fn start() {
+    let is_install = ic_cdk::stable::stable_size() == 0;
     state::open();
     prepare_types();
     // Tools encode this argument without the interface, and Candid reads a field of the wrong type
@@ -94,8 +95,15 @@ fn start(configure: impl FnOnce(&mut Store, Settings) -> Done) {
              numbers typed, as in `opt (100 : nat32)`; {error}"
         ))
     });
-    with_store(|store| configure(store, settings.unwrap_or_default()))
-        .unwrap_or_else(|error| ic_cdk::trap(error.to_string()));
+    let settings = settings.unwrap_or_default();
+    let configured = with_store(|store| {
+        if is_install {
+            settings::install(store, msg_caller(), settings, time())
+        } else {
+            settings::apply(store, settings, time())
+        }
+    });
+    configured.unwrap_or_else(|error| ic_cdk::trap(error.to_string()));
     workers::start();
     watchdog::start();
 }

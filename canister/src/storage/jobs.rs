@@ -72,6 +72,22 @@ pub struct JobRecord {
     pub stage: Stage,
 }
 
+impl JobRecord {
+    fn retraction_key(&self) -> Option<Vec<u8>> {
+        match &self.stage {
+            Stage::Queued(Work { task: Task::Retract { subject_ref }, set: Some(_), .. }) => {
+                Some(retraction_key(self.producer, subject_ref, self.id))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// No subject has a zero byte, so one subject's keys are a range.
+fn retraction_key(producer: ProducerId, subject_ref: &str, id: u64) -> Vec<u8> {
+    [&scoped_key(producer, subject_ref)[..], &[0], &id.to_be_bytes()].concat()
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Tally")]
 struct StoredTally {
@@ -105,6 +121,8 @@ impl Concern<'_> {
 #[derive(Clone, Copy)]
 pub struct Waiting {
     pub jobs: u64,
+    /// The id of the last of them.
+    pub newest: u64,
     /// The set of principals that have been noted for them.
     pub notes: Option<u64>,
 }
@@ -112,7 +130,9 @@ pub struct Waiting {
 pub struct Jobs {
     records: StableBTreeMap<u64, Cbor<JobRecord>, Region>,
     queue: StableBTreeMap<(ProducerId, u64), (), Region>,
-    concerns: StableBTreeMap<Vec<u8>, (u64, u64), Region>,
+    concerns: StableBTreeMap<Vec<u8>, (u64, u64, u64), Region>,
+    /// The queued retractions that have a set, by producer, subject and id.
+    retractions: StableBTreeMap<Vec<u8>, (), Region>,
     /// The producer that had the last turn.
     turn: Slot<ProducerId>,
 }
@@ -123,6 +143,7 @@ impl Jobs {
             records: StableBTreeMap::init(regions.get(RegionId::Jobs)),
             queue: StableBTreeMap::init(regions.get(RegionId::JobQueue)),
             concerns: StableBTreeMap::init(regions.get(RegionId::JobConcerns)),
+            retractions: StableBTreeMap::init(regions.get(RegionId::QueuedRetractions)),
             turn: Slot::open(regions, root::JOB_TURN),
         }
     }
@@ -142,14 +163,32 @@ impl Jobs {
 
     pub fn enqueue(&mut self, job: JobRecord) {
         self.queue.insert((job.producer, job.id), ());
+        if let Some(key) = job.retraction_key() {
+            self.retractions.insert(key, ());
+        }
         self.save(job);
     }
 
     pub fn save(&mut self, job: JobRecord) {
-        if matches!(job.stage, Stage::Finished(_)) {
-            self.queue.remove(&(job.producer, job.id));
-        }
         self.records.insert(job.id, Cbor(job));
+    }
+
+    pub fn finish(&mut self, job: JobRecord, now: Timestamp) {
+        self.queue.remove(&(job.producer, job.id));
+        if let Some(key) = job.retraction_key() {
+            self.retractions.remove(&key);
+        }
+        self.save(JobRecord { stage: Stage::Finished(now), ..job });
+    }
+
+    /// The ids of the queued retractions of a subject, in order. With none at all, it reads nothing.
+    pub fn retractions_of(&self, producer: ProducerId, subject_ref: &str) -> Vec<u64> {
+        if self.retractions.is_empty() {
+            return Vec::new();
+        }
+        let [first, last] = [0, u64::MAX].map(|id| retraction_key(producer, subject_ref, id));
+        let id_in = |key: Vec<u8>| u64::from_be_bytes(*key.last_chunk().expect("a key is damaged"));
+        self.retractions.keys_range(first..last).map(id_in).collect()
     }
 
     pub fn forget(&mut self, id: u64) {
@@ -165,15 +204,15 @@ impl Jobs {
     }
 
     pub fn waiting(&self, concern: Concern) -> Waiting {
-        let (jobs, notes) = self.concerns.get(&concern.key()).unwrap_or_default();
-        Waiting { jobs, notes: (notes != 0).then_some(notes) }
+        let (jobs, newest, notes) = self.concerns.get(&concern.key()).unwrap_or_default();
+        Waiting { jobs, newest, notes: (notes != 0).then_some(notes) }
     }
 
-    pub fn set_waiting(&mut self, concern: Concern, Waiting { jobs, notes }: Waiting) {
+    pub fn set_waiting(&mut self, concern: Concern, Waiting { jobs, newest, notes }: Waiting) {
         if jobs == 0 {
             self.concerns.remove(&concern.key());
         } else {
-            self.concerns.insert(concern.key(), (jobs, notes.unwrap_or(0)));
+            self.concerns.insert(concern.key(), (jobs, newest, notes.unwrap_or(0)));
         }
     }
 }

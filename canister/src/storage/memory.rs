@@ -42,6 +42,7 @@ pub enum RegionId {
     Projects = 25,
     ProjectQueue = 26,
     Tracks = 27,
+    QueuedRetractions = 28,
 }
 const REGIONS: u8 = 32;
 

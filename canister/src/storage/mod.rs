@@ -1,4 +1,4 @@
-//! Every lasting byte. Only this module knows layouts; docs/storage.md describes them.
+//! Every lasting byte. Only this module knows where each lies; docs/storage.md says the same.
 
 mod arena;
 mod chores;

@@ -34,7 +34,7 @@ pub struct Bucket {
     pub refused_since: Timestamp,
 }
 
-/// All that a send reads and writes of its producer. These lie in the root page.
+/// All that a send reads and writes of its producer. The first 157 lie in the root page.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Account {
@@ -200,7 +200,7 @@ impl Producers {
     }
 
     pub fn remove_delegate(&mut self, account: &mut Account, delegate: Principal) {
-        if self.delegates.remove(account.id.into(), delegate) {
+        if self.delegates.remove(account.id.into(), delegate).is_some() {
             account.delegates -= 1;
             self.senders.remove(&sender_key(delegate));
         }

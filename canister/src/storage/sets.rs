@@ -44,9 +44,9 @@ impl Sets {
         self.0.insert(key(set, member), serial)
     }
 
-    /// Returns whether the member was there.
-    pub fn remove(&mut self, set: u64, member: Principal) -> bool {
-        self.0.remove(&key(set, member)).is_some()
+    /// Returns the serial that the member had.
+    pub fn remove(&mut self, set: u64, member: Principal) -> Option<u64> {
+        self.0.remove(&key(set, member))
     }
 
     /// The set's members after the one given, in order.

@@ -43,7 +43,8 @@ struct Place {
 pub struct Table<K, V> {
     shape: Slot<Shape>,
     buckets: Region,
-    /// Keyed by bucket, then key. Only a full bucket has records here.
+    /// Only a full bucket has records here. Keys start with the hash, lowest bit first, so that a
+    /// bucket's records are a range however often it splits.
     overflow: StableBTreeMap<Vec<u8>, Vec<u8>, Region>,
     records: PhantomData<(K, V)>,
 }
@@ -77,7 +78,7 @@ impl<K: Pod + Eq, V: Pod> Table<K, V> {
         match place.index {
             Some(index) => Some(read_record(&self.buckets, Self::value_at(place.bucket, index))),
             None if Self::is_full(&place.head) => {
-                let value = self.overflow.get(&overflow_key(place.bucket, key))?;
+                let value = self.overflow.get(&overflow_key(key))?;
                 Some(pod_read_unaligned(&value))
             }
             None => None,
@@ -107,12 +108,17 @@ impl<K: Pod + Eq, V: Pod> Table<K, V> {
     }
 
     pub fn remove(&mut self, key: &K) {
-        if self.get(key).is_some() {
-            let mut records = self.drain(self.find(key).bucket);
+        if self.get(key).is_none() {
+            return;
+        }
+        if self.overflow.remove(&overflow_key(key)).is_none() {
+            let bucket = self.find(key).bucket;
+            let mut records = self.drain(bucket);
             records.retain(|(other, _)| other != key);
             self.put_all(&records);
-            self.shape.update(|shape| shape.len -= 1);
+            self.refill(bucket);
         }
+        self.shape.update(|shape| shape.len -= 1);
     }
 
     /// Takes constant time. The space is used again as the table fills.
@@ -121,14 +127,17 @@ impl<K: Pod + Eq, V: Pod> Table<K, V> {
         self.overflow.clear_new();
     }
 
+    fn bucket_of(&self, hash: u64) -> u64 {
+        let buckets = self.shape.get().buckets;
+        let mask = buckets.next_power_of_two() - 1;
+        if hash & mask < buckets { hash & mask } else { hash & (mask / 2) }
+    }
+
     fn find(&self, key: &K) -> Place {
         let hash = hash(bytes_of(key));
-        let buckets = self.shape.get().buckets;
-        let span = buckets.next_power_of_two();
-        let bucket = Some(hash & (span - 1)).filter(|&bucket| bucket < buckets);
-        let bucket = bucket.unwrap_or_else(|| hash & (span / 2 - 1));
+        let bucket = self.bucket_of(hash);
         let tag = (hash >> 56) as u8;
-        let head: Head = read_record(&self.buckets, bucket * BUCKET_BYTES);
+        let head = self.head(bucket);
         let index = (0..head.len.into()).find(|&index| {
             head.tags[index] == tag
                 && read_record::<K>(&self.buckets, Self::key_at(bucket, index)) == *key
@@ -140,7 +149,7 @@ impl<K: Pod + Eq, V: Pod> Table<K, V> {
     fn put(&mut self, key: &K, value: &V) -> bool {
         let Place { bucket, tag, mut head, index: found } = self.find(key);
         if found.is_none() && Self::is_full(&head) {
-            let key = overflow_key(bucket, key);
+            let key = overflow_key(key);
             return self.overflow.insert(key, bytes_of(value).to_vec()).is_none();
         }
         let index = found.unwrap_or(head.len.into());
@@ -168,29 +177,43 @@ impl<K: Pod + Eq, V: Pod> Table<K, V> {
     }
 
     fn split(&mut self) {
-        let buckets = self.shape.get().buckets;
-        let records = self.drain(buckets - (1 << buckets.ilog2()));
+        let new = self.shape.get().buckets;
+        let old = new - (1 << new.ilog2());
+        let records = self.drain(old);
         self.add_bucket();
         self.put_all(&records);
+        self.refill(old);
+        self.refill(new);
     }
 
-    /// Empties a bucket and its overflow.
+    fn head(&self, bucket: u64) -> Head {
+        read_record(&self.buckets, bucket * BUCKET_BYTES)
+    }
+
+    /// Empties a bucket, which must then be given to [`Self::refill`].
     fn drain(&mut self, bucket: u64) -> Vec<(K, V)> {
-        let head: Head = read_record(&self.buckets, bucket * BUCKET_BYTES);
         let read = |index| {
             let key = read_record(&self.buckets, Self::key_at(bucket, index));
             (key, read_record(&self.buckets, Self::value_at(bucket, index)))
         };
-        let mut records: Vec<(K, V)> = (0..head.len.into()).map(read).collect();
-        if Self::is_full(&head) {
-            let range = overflow_key(bucket, &())..overflow_key(bucket + 1, &());
-            for key in self.overflow.keys_range(range).collect::<Vec<_>>() {
-                let value = self.overflow.remove(&key).expect("the key was just listed");
-                records.push((pod_read_unaligned(&key[8..]), pod_read_unaligned(&value)));
-            }
-        }
+        let records = (0..self.head(bucket).len.into()).map(read).collect();
         self.buckets.write(bucket * BUCKET_BYTES, &[0; BUCKET_BYTES as usize]);
         records
+    }
+
+    /// Moves a bucket's records back from the overflow, as far as they fit.
+    fn refill(&mut self, bucket: u64) {
+        let first = bucket.reverse_bits().to_be_bytes().to_vec();
+        while !Self::is_full(&self.head(bucket))
+            && let Some(stored) = self.overflow.keys_range(first.clone()..).next()
+        {
+            let key: K = pod_read_unaligned(&stored[8..]);
+            if self.bucket_of(hash(bytes_of(&key))) != bucket {
+                return;
+            }
+            let value = self.overflow.remove(&stored).expect("the key was just listed");
+            self.put(&key, &pod_read_unaligned(&value));
+        }
     }
 
     fn is_full(head: &Head) -> bool {
@@ -206,6 +229,6 @@ impl<K: Pod + Eq, V: Pod> Table<K, V> {
     }
 }
 
-fn overflow_key(bucket: u64, key: &impl Pod) -> Vec<u8> {
-    [&bucket.to_be_bytes(), bytes_of(key)].concat()
+fn overflow_key(key: &impl Pod) -> Vec<u8> {
+    [&hash(bytes_of(key)).reverse_bits().to_be_bytes(), bytes_of(key)].concat()
 }

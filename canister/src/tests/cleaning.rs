@@ -78,3 +78,8 @@ fn a_sequence_left_open_does_not_swallow_the_message() {
     assert_eq!(clean_body("\x1b備份失敗".into()), "備份失敗");
     assert_eq!(clean_body("\x1b[3備份".into()), "備份");
 }
+
+#[test]
+fn eight_bit_sequences_go_whole() {
+    assert_eq!(clean_body("\u{9b}31mred\x1b]0;title\u{9c} text".into()), "red text");
+}

@@ -3,6 +3,8 @@
 //! `sweep` polls canisters through `calls`, in the order that `schedule` gives. `status` turns a
 //! reply into a reading, `history` and `outlook` turn readings into a projection, `alarms` decides
 //! what follows from it, and `warnings` sends that.
+//!
+//! [`History`], [`Outlook`] and [`Alarms`] are stored as CBOR, so their fields are part of the layout.
 
 mod alarms;
 mod calls;

@@ -1,5 +1,7 @@
 //! Rule 5.5: taking rows back.
 
+use candid::Principal;
+
 use crate::support::*;
 
 fn retracted(rows: u64) -> Tally {
@@ -126,4 +128,44 @@ fn rule_5_5_a_queued_retraction_reaches_those_who_were_members_at_the_call() {
             world.metric("notify_topic_members") == u128::from(members)
         });
     }
+}
+
+#[test]
+fn rule_5_5_a_later_event_does_not_coalesce_into_what_a_queued_retraction_deletes() {
+    let world = World::new();
+    let shop = world.register("shop");
+    subscribe(shop, "fans", 1..3);
+    let outage = event("status", "site").titled("outage");
+    shop.fan_out(to_users([2, 3]), outage.clone()).unwrap();
+    keep_busy(&world, shop);
+    publish(shop, "fans", outage);
+    let retraction = job_of(shop.retract(to_topic("fans"), "site").unwrap());
+
+    // User 1's outage is still queued, user 2's has landed, and user 3 is no member.
+    let resolved = Event { level: Some(Level::Low), ..event("status", "site").titled("resolved") };
+    shop.send(user(1), resolved.clone());
+    shop.fan_out(to_users([2, 3]), resolved).unwrap();
+    world.upgrade();
+    assert_under_way(&world);
+    shop.delete_topic("crowd").unwrap();
+
+    assert_eq!(shop.finish(retraction), retracted(1));
+    let rows = [1, 2, 3].map(|n| only_row(world.user(n))).map(|row| (row.title, row.count));
+    assert_eq!(rows, [("resolved".into(), 1), ("resolved".into(), 1), ("outage".into(), 2)]);
+}
+
+#[test]
+fn rule_5_5_a_queued_retraction_spares_one_who_joins_and_leaves_after_it() {
+    let world = World::new();
+    let shop = world.register("shop");
+    subscribe(shop, "fans", 1..2);
+    shop.send(user(2), note("post"));
+    keep_busy(&world, shop);
+    let retraction = job_of(shop.retract(to_topic("fans"), "post").unwrap());
+    subscribe(shop, "fans", 2..3);
+    shop.remove_members("fans", &[user(2), Principal::anonymous()]).unwrap();
+    let_run(shop, retraction);
+
+    assert_eq!(shop.finish(retraction), retracted(0));
+    assert_eq!(titles(world.user(2)), ["post"]);
 }

@@ -122,3 +122,13 @@ fn producers_are_listed_100_at_a_time() {
     assert_eq!(page(Some(&names[99])).collect::<Vec<_>>(), names[100..]);
     assert_eq!(page(Some(&names[104])).count(), 0);
 }
+
+#[test]
+fn an_upgrade_over_code_that_stored_nothing_is_an_install() {
+    let mut world = World::new();
+    world.notify = world.install_puppet();
+    world.try_upgrade(Some(Settings { max_rows: Some(20), ..Settings::default() })).unwrap();
+
+    let settings = world.operator().settings();
+    assert_eq!((settings.operators, settings.max_rows), (Some(vec![operator()]), Some(20)));
+}

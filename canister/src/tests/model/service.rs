@@ -36,6 +36,8 @@ pub struct Job {
     pub errand: Errand,
     /// Members at the start who have stayed, and are not yet done.
     pub waiting: BTreeSet<Principal>,
+    /// The same, with those that are done.
+    pub stayed: BTreeSet<Principal>,
     pub retracted_from: BTreeSet<Principal>,
     /// The topic has had members ever since.
     pub topic_stands: bool,
@@ -122,6 +124,7 @@ impl Service {
         sent: &Sent,
         users: &BTreeSet<Principal>,
     ) -> Vec<Fate> {
+        self.retract_first(owner, sent, users);
         let fates: Vec<Fate> = users.iter().map(|&user| self.deliver(sent, user)).collect();
         if !fates.is_empty()
             && fates.iter().all(|fate| matches!(fate, Fate::Coalesced { repeat: true, .. }))
@@ -131,13 +134,38 @@ impl Service {
         fates
     }
 
+    /// What was retracted before an event was sent is gone before it lands, queued or not.
+    fn retract_first(&mut self, owner: Principal, sent: &Sent, users: &BTreeSet<Principal>) {
+        let mut jobs = std::mem::take(&mut self.producer(owner).jobs);
+        for index in 0..jobs.len() {
+            let job = &mut jobs[index];
+            let Errand::Retract { subject, order } = &job.errand else { continue };
+            if Some(subject) != sent.event.subject_ref.as_ref() {
+                continue;
+            }
+            let reached = &(&job.stayed | &job.leavers) & users;
+            for &user in &reached {
+                job.tally.retracted += self.inbox(user).retract(sent.producer, subject, *order);
+            }
+            for earlier in jobs.range_mut(..index) {
+                if matches!(&earlier.errand, Errand::Deliver(old) if old.event.subject_ref == sent.event.subject_ref)
+                {
+                    earlier.retracted_from.extend(&reached);
+                }
+            }
+        }
+        self.producer(owner).jobs = jobs;
+    }
+
     pub fn queue(&mut self, owner: Principal, id: u64, topic: String, errand: Errand) {
         let producer = self.producer(owner);
         let waiting = producer.topics.get(&topic).cloned().unwrap_or_default();
         let (topic_stands, (retracted_from, leavers, last_leaver, tally)) =
             (!waiting.is_empty(), Default::default());
+        let stayed = waiting.clone();
         let job = Job {
             id,
+            stayed,
             topic,
             errand,
             waiting,
@@ -190,11 +218,15 @@ impl Producer {
     pub fn remove_members(&mut self, topic: &str, users: &[Principal]) -> u64 {
         let members = self.topics.entry(topic.into()).or_default();
         let left: Vec<Principal> = members.extract_if(.., |user| users.contains(user)).collect();
-        for job in self.jobs.iter_mut().filter(|job| job.topic == topic && job.topic_stands) {
+        // Those whom the newest retraction is owed to are visited by the earlier ones as well.
+        let mut owed = None;
+        for job in self.jobs.iter_mut().rev().filter(|job| job.topic == topic && job.topic_stands) {
             job.waiting.retain(|user| !left.contains(user));
             job.topic_stands = !members.is_empty();
+            let gone: Vec<Principal> =
+                job.stayed.extract_if(.., |user| left.contains(user)).collect();
             if matches!(job.errand, Errand::Retract { .. }) {
-                job.leavers.extend(&left);
+                job.leavers.extend(owed.get_or_insert(gone).iter());
             }
         }
         members.len() as u64
