@@ -43,23 +43,24 @@ test("the marking survives a page that unloads before it is signed", async ({
   await expect(bell.badge).toHaveText("1");
 });
 
-test("a marking that the next page cannot send waits for the network", async ({
-  load,
-  network,
-  user,
-}) => {
-  const bell = await load();
-  await bell.open();
-  await bell.page.evaluate(() => (window.stallSigning = true));
-  network.drop("mark_read");
-  await bell.main("Linked").click();
-  await expect(bell.page).toHaveURL(/\/app\/target$/);
-  await expect.poll(() => bell.events()).toContainEqual(["error", "markRead"]);
+for (const [how, fault] of [
+  ["the network is down", "drop"],
+  ["the gateway answers 503", "failWith503"],
+] as const) {
+  test(`the next page keeps a marking while ${how}`, async ({ load, network, user }) => {
+    const bell = await load();
+    await bell.open();
+    await bell.page.evaluate(() => (window.stallSigning = true));
+    network[fault]("mark_read");
+    await bell.main("Linked").click();
+    await expect(bell.page).toHaveURL(/\/app\/target$/);
+    await expect.poll(() => bell.events()).toContainEqual(["error", "markRead"]);
 
-  network.heal();
-  await bell.setHidden(false);
-  await expect.poll(user.unread).toBe(1);
-});
+    network.heal();
+    await bell.setHidden(false);
+    await expect.poll(user.unread).toBe(1);
+  });
+}
 
 test("the marking reaches the canister from a link to a page with no bell", async ({
   openWith,

@@ -51,8 +51,8 @@ export class Outbox {
       .then(() => undefined, toProblem)
       .then((problem) => {
         this.#pending.delete(pending);
-        // The user was told that a resumed marking is done, so it waits for the network's return.
-        const waits = resumed && problem?.kind === "offline";
+        // The user was told that a resumed marking is done, so it waits for the next poll.
+        const waits = resumed && problem;
         if (journalKey && !waits) this.#journal.remove(journalKey);
         if (problem) this.#host.failed(change, problem);
         else this.#host.confirmed(change);
