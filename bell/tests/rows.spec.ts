@@ -137,3 +137,22 @@ test("long text is clamped; a click shows it all, or the menu if the row is a li
   await expect.poll(() => height(long)).toBeGreaterThan(250);
   await expect.poll(user.unread).toBe(1);
 });
+
+test("the menu shows the full text of a row that a click would take away", async ({
+  openWith,
+  user,
+}) => {
+  const title = "A title that goes on. ".repeat(11).trim();
+  const bell = await openWith([
+    { title, link: "/app/" },
+    { title: "Log", body: "Line\n".repeat(12) },
+  ]);
+  await bell.filter("Unread").click();
+  for (const row of [title, "Log"]) {
+    const height = async () => (await bell.row(row).boundingBox())!.height;
+    const cut = await height();
+    await bell.choose(row, "Show full text");
+    await expect.poll(height).toBeGreaterThan(cut + 40);
+  }
+  expect(await user.unread()).toBe(2);
+});

@@ -49,7 +49,7 @@ export function RowMenu({ inbox, strings, announce, row, expand }: Props): VNode
         {...popup}
       >
         {isOpen && !row.read && item(strings.markRead, () => inbox.markRead(row))}
-        {isOpen && row.body && expand && item(strings.expand, expand)}
+        {isOpen && expand && item(strings.expand, expand)}
         {isOpen && mutesFor(row).map(muteItem)}
       </div>
     </>

@@ -7,6 +7,9 @@ import { glyphs, iconFor } from "../icons.js";
 import { Icon, IconButton } from "./controls.js";
 import { RowMenu } from "./menu.js";
 
+/** A title of this length fits in its two lines, even on a phone. */
+const SHORT_TITLE = 30;
+
 type Props = PanelContext & { row: Row };
 
 export function RowView(props: Props): VNode {
@@ -14,6 +17,7 @@ export function RowView(props: Props): VNode {
   const [isExpanded, setExpanded] = useState(false);
   const { link } = row;
   const status = row.read ? "read" : "unread";
+  const mayBeCut = !!row.body || row.title.length > SHORT_TITLE;
   const markRead = (): void => void inbox.markRead(row);
   const dismiss = (): void => void inbox.dismiss(row);
 
@@ -57,7 +61,10 @@ export function RowView(props: Props): VNode {
           aria-describedby={`title-${row.id}`}
           onClick={dismiss}
         />
-        <RowMenu {...props} expand={link && !isExpanded ? () => setExpanded(true) : undefined} />
+        <RowMenu
+          {...props}
+          expand={mayBeCut && !isExpanded ? () => setExpanded(true) : undefined}
+        />
       </div>
     </li>
   );
