@@ -1,4 +1,4 @@
-//! docs/operating.md, run as it is written by the real `icp` CLI.
+//! docs/operating.md and docs/watchdog.md, run as they are written by the real `icp` CLI.
 
 mod icp;
 
@@ -8,7 +8,7 @@ use std::fs;
 use candid::Principal;
 use icp::Icp;
 use notify_tests::{World, operator, root, wasm};
-use notify_types::{QuietHours, Settings};
+use notify_types::{ProducerArgs, QuietHours, Settings};
 
 /// A second build packs the wasm in another way, so that an upgrade shows in the module's hash.
 const BUILD: &str = "#!/bin/sh
@@ -16,13 +16,12 @@ if [ -f dist/notify.wasm.gz ]; then gunzip <built.wasm.gz | gzip -1; else cat bu
 mv new dist/notify.wasm.gz
 ";
 
-fn page() -> String {
-    fs::read_to_string(root().join("docs/operating.md")).unwrap()
+fn page(name: &str) -> String {
+    fs::read_to_string(root().join("docs").join(name)).unwrap()
 }
 
 /// The page's command blocks, as one script.
-fn commands() -> String {
-    let page = page();
+fn commands(page: &str) -> String {
     let blocks = page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap());
     let scripts = blocks.filter(|(language, _)| *language != "yaml").map(|(language, script)| {
         assert_eq!(language, "sh", "a block that this test would not run:\n{script}");
@@ -77,7 +76,8 @@ fn an_install_argument_that_would_be_dropped_fails_the_install() {
 #[test]
 fn every_command_on_the_page_works() {
     let (world, icp, admin) = linked_project();
-    let output = icp.shell(&format!("dfx() {{ icp \"$@\"; }}\n{}", commands()));
+    let output =
+        icp.shell(&format!("dfx() {{ icp \"$@\"; }}\n{}", commands(&page("operating.md"))));
     assert!(!output.contains("Err ="), "a call was refused:\n{output}");
     let rotated = icp.shell("icp identity principal --identity backup-2");
     for shown in ["Hello from backup", rotated.trim(), "notify_inboxes 1"] {
@@ -108,12 +108,31 @@ fn every_command_on_the_page_works() {
 }
 
 #[test]
+fn the_watchdogs_page_gets_a_canister_watched() {
+    let (world, icp, admin) = linked_project();
+    let (notify, backend) = (world.notify, world.install_puppet());
+    world.pic.set_controllers(backend, Some(operator()), vec![admin]).unwrap();
+    icp.shell("icp deploy notify --mode install --args '(null)'");
+    world.caller(admin).set_producer(ProducerArgs::new("me", admin)).unwrap();
+
+    let page = page("watchdog.md");
+    let setup = commands(page.split_once("## What admins get").unwrap().0);
+    // The second time, notify has been let in.
+    icp.shell(&format!(
+        "ADMIN={admin} BACKEND={backend} NOTIFY={notify} PRODUCER=me\n{setup}{setup}"
+    ));
+    world.tick_until("the canister is sampled", || {
+        world.caller(admin).runway("me", "shop").unwrap().canisters[0].cycles.is_some()
+    });
+}
+
+#[test]
 fn the_page_names_exactly_the_metrics_that_are_served() {
     fn names(text: &str) -> BTreeSet<&str> {
         let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         words.filter(|word| word.starts_with("notify_")).collect()
     }
-    assert_eq!(names(&page()), names(&World::new().metrics().text));
+    assert_eq!(names(&page("operating.md")), names(&World::new().metrics().text));
 }
 
 #[test]
