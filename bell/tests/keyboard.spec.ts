@@ -119,6 +119,22 @@ test("a row's menu takes the arrows, and Escape closes it alone", async ({ load,
   await expect(bell.panel).toBeFocused();
 });
 
+test("a menu that is closed and opened again at once takes the focus", async ({ load, user }) => {
+  await user.receive({ title: "Row" });
+  const bell = await load();
+  const first = bell.page.getByRole("menuitem").first();
+  await openByKeyboard(bell);
+  await press(bell, "ArrowDown", "Tab", "Tab", "Enter");
+  await expect(first).toBeFocused();
+  // Within one task, so that the browser reports the two changes as one.
+  await bell.page.getByRole("menu").evaluate(async (menu: HTMLElement) => {
+    menu.hidePopover();
+    await Promise.resolve();
+    menu.showPopover();
+  });
+  await expect(first).toBeFocused({ timeout: 5000 });
+});
+
 test("settings work by keyboard", async ({ load, user }) => {
   await user.receive({ title: "Row" });
   const bell = await load();

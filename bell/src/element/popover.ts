@@ -40,9 +40,11 @@ export function usePopover(id: string): Popover {
       ref: popup,
       id,
       popover: "auto",
-      // The browser gives the focus back only from an outermost popover.
       onBeforeToggle: () => {
+        // The browser gives the focus back only from an outermost popover.
         if (popup.current?.matches(":focus-within")) trigger.current?.focus();
+        // It merges a close and a quick reopening into one `toggle`, which would change nothing.
+        setOpen(false);
       },
       onToggle: ({ newState }) => setOpen(newState === "open"),
       onFocusOut: ({ relatedTarget: to }) => {
