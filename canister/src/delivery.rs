@@ -209,19 +209,19 @@ impl<'a> Courier<'a> {
     }
 }
 
-/// Delivers a message to each of `recipients`, who are distinct.
+/// Delivers a message now, ahead of any queued job, to each of `recipients`, who are distinct.
 pub fn deliver_to_all(
     store: &mut Store,
     message: &Message,
     recipients: &[Principal],
-    now: Timestamp,
+    clock: &mut Clock,
+    mut on_landing: impl FnMut(Landing),
 ) -> Report {
-    retraction::catch_up(store, message, recipients, now);
-    let clock = &mut Clock::at(now);
+    retraction::catch_up(store, message, recipients, clock.now);
     let copies = if recipients.len() == 1 { Copies::Own } else { Copies::ToShare };
     let mut courier = Courier::new(message, copies, clock);
     for &recipient in recipients {
-        courier.deliver(store, recipient);
+        on_landing(courier.deliver(store, recipient));
     }
     courier.finish(store)
 }

@@ -5,6 +5,7 @@ use notify_types::{Error, Event, Tally, Timestamp};
 
 use crate::delivery::deliver_to_all;
 use crate::gate::Checked;
+use crate::quiet_hours::Clock;
 use crate::retraction::Retraction;
 use crate::settings;
 use crate::storage::{Account, ProducerId, Store};
@@ -19,7 +20,7 @@ pub fn send(
     now: Timestamp,
 ) -> Result<Tally, Error> {
     let message = Checked::new(account, event)?.accept(store);
-    Ok(deliver_to_all(store, &message, recipients, now).tally)
+    Ok(deliver_to_all(store, &message, recipients, &mut Clock::at(now), drop).tally)
 }
 
 pub fn retract(

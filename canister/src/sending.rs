@@ -7,10 +7,10 @@ use notify_types::{
 };
 
 use crate::access::{Call, Sender};
-use crate::delivery::{Copies, Courier, Landing, deliver_to_all};
+use crate::delivery::{Landing, deliver_to_all};
 use crate::gate::{self, Checked, rate, refusals};
 use crate::quiet_hours::Clock;
-use crate::retraction::{self, Retraction};
+use crate::retraction::Retraction;
 use crate::storage::{Account, KeyDigest, Store, Task};
 use crate::{check, jobs, settings};
 
@@ -36,7 +36,8 @@ pub fn append_batch(call: Call<Sender>, items: Vec<BatchItem>) -> BatchResult {
 }
 
 pub fn fan_out(call: Call<Sender>, audience: Audience, event: Event) -> DeliveryResult {
-    with_account(call, |store, account, &mut Clock { now, .. }| {
+    with_account(call, |store, account, clock| {
+        let now = clock.now;
         let target = Target::resolve(store, account, audience)?;
         let checked = Checked::new(account, event)?;
         let Checked { clamped_to, truncated, .. } = checked;
@@ -53,7 +54,7 @@ pub fn fan_out(call: Call<Sender>, audience: Audience, event: Event) -> Delivery
         let message = checked.accept(store);
         match target {
             Target::List(recipients) => {
-                let report = deliver_to_all(store, &message, &recipients, now);
+                let report = deliver_to_all(store, &message, &recipients, clock, drop);
                 if report.only_repeated {
                     rate::give_back(&mut account.bucket);
                 }
@@ -126,16 +127,15 @@ fn append_one(
     gate::take_token(store, account, now)?;
 
     let message = checked.accept(store);
-    retraction::catch_up(store, &message, &[recipient], now);
-    let mut courier = Courier::new(&message, Copies::Own, clock);
-    let landing = courier.deliver(store, recipient);
-    if courier.finish(store).only_repeated {
+    let mut landing = None;
+    let report = deliver_to_all(store, &message, &[recipient], clock, |only| landing = Some(only));
+    if report.only_repeated {
         rate::give_back(&mut account.bucket);
     }
     if let Some(key) = key {
         store.keys.record(&key, None, now);
     }
-    Ok(receipt(landing))
+    Ok(receipt(landing.expect("it had one recipient")))
 }
 
 /// An audience that has been checked.
