@@ -8,11 +8,11 @@ use notify_types::{Level, Notification, Page, PageArgs};
 use serde_json::{Value, json};
 
 use crate::args::{InboxArgs, Target};
-use crate::connection::Endpoint;
+use crate::connection::Connection;
 use crate::report::{Report, Status, level_name, one_line, utc};
 
 pub async fn run(args: InboxArgs, target: &Target) -> Result<Report, Report> {
-    let connection = Endpoint::new(target)?.open().await?;
+    let mut connection = Connection::new(target)?;
     let wanted = args.limit.map_or(*MAX_ROWS.end() as usize, NonZeroUsize::get);
     let mut rows = Vec::new();
     let mut cursor = None;

@@ -11,7 +11,6 @@ mod send;
 
 use std::process::ExitCode;
 
-use clap::Parser;
 use serde_json::json;
 
 use args::{Args, Command};
@@ -19,7 +18,15 @@ use report::{Report, Status};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    let Args { command, target, json } = Args::parse();
+    let Args { command, target, json } = match Args::from_command_line() {
+        Ok(args) => args,
+        // clap quotes the user's words as they are, escape sequences included.
+        Err(mistake) if mistake.use_stderr() => {
+            let text = mistake.to_string();
+            return Report::new(Status::Usage, text.trim_end(), json!(null)).print(false);
+        }
+        Err(help) => help.exit(),
+    };
     let result = match command {
         Command::Send(args) => send::run(*args, &target).await,
         Command::Inbox(args) => inbox::run(args, &target).await,

@@ -3,6 +3,7 @@
 use notify_types::{Delivery, Error, Level, Outcome, Receipt, Tally, Timestamp};
 use serde_json::json;
 
+use crate::message::Losses;
 use crate::report::{Report, Status, level_name, utc};
 
 /// What became of an event that passed the gate, whether it went to one inbox or to many.
@@ -18,6 +19,8 @@ pub struct Accepted {
     pub held_until: Option<Timestamp>,
     pub job: Option<u64>,
     pub empty_topic: bool,
+    /// What became of the text before it was sent.
+    pub losses: Losses,
 }
 
 impl From<Receipt> for Accepted {
@@ -89,6 +92,8 @@ impl From<Accepted> for Report {
         let (name, line) = accepted.headline();
         let Tally { appended, held, coalesced, muted, dropped, .. } = accepted.tally;
         let lowered_to = accepted.clamped_to.map(level_name);
+        let Losses { cut, not_utf8, only_last_reading, end_unread } = accepted.losses;
+        let truncated = accepted.truncated || cut;
         let json = json!({
             "status": name,
             "id": accepted.id,
@@ -97,7 +102,8 @@ impl From<Accepted> for Report {
             "job": accepted.job,
             "empty_topic": accepted.empty_topic,
             "lowered_to": lowered_to,
-            "truncated": accepted.truncated,
+            "truncated": truncated || only_last_reading || end_unread,
+            "not_utf8": not_utf8,
             "tally": {
                 "appended": appended,
                 "held": held,
@@ -109,7 +115,13 @@ impl From<Accepted> for Report {
         let status = if name == "held" { Status::Held } else { Status::Accepted };
         let notes = [
             lowered_to.map(|level| format!("lowered to {level}, the producer's cap")),
-            accepted.truncated.then(|| "long text was cut".to_owned()),
+            truncated.then(|| "long text was cut".to_owned()),
+            end_unread.then(|| "input past 1 GiB was not read".to_owned()),
+            only_last_reading.then(|| {
+                "the text is one line redrawn with CR, and only its last reading was kept"
+                    .to_owned()
+            }),
+            not_utf8.then(|| "bytes that are not UTF-8 were replaced".to_owned()),
             accepted.empty_topic.then(|| "the topic has no members".to_owned()),
         ];
         let report = Self::new(status, &line, json);

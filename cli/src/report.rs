@@ -84,6 +84,11 @@ impl Report {
     }
 }
 
+/// Advice for whoever watches the script. It is no part of the result, which a script may parse.
+pub fn hint(text: &str) {
+    let _ = writeln!(io::stderr(), "notify: {text}");
+}
+
 /// JSON may hold raw C1 controls and bidirectional overrides, which a terminal would obey.
 fn ascii_json(value: &Value) -> String {
     let mut ascii = String::new();
@@ -101,8 +106,11 @@ pub fn one_line(raw: &str) -> String {
 }
 
 pub fn utc(time: Timestamp) -> String {
-    let time = jiff::Timestamp::from_nanosecond(time.into()).expect("a u64 ends in the year 2554");
-    format!("{time:.0}")
+    format!("{:.0}", timestamp(time))
+}
+
+pub fn timestamp(time: Timestamp) -> jiff::Timestamp {
+    jiff::Timestamp::from_nanosecond(time.into()).expect("a u64 ends in the year 2554")
 }
 
 pub fn level_name(level: Level) -> &'static str {

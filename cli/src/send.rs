@@ -4,16 +4,20 @@ use candid::Principal;
 use notify_types::{AppendResult, Audience, DeliveryResult, Event};
 
 use crate::args::{SendArgs, Target};
-use crate::connection::{CallError, Connection, Endpoint};
-use crate::message::Message;
+use crate::connection::{CallError, Connection};
+use crate::message::{Message, stdin};
 use crate::outcome::Accepted;
-use crate::report::Report;
+use crate::report::{Report, hint};
+
+const UNREAD_INPUT: &str = "standard input was not read, because a message was given. To send \
+    both, give the message as --title. If the input is not for notify, add </dev/null";
 
 pub async fn run(args: SendArgs, target: &Target) -> Result<Report, Report> {
     // The input comes first: to exit on a bad setting with it unread would kill the job that is
     // writing it.
-    let Message { title, body, truncated } = Message::read(args.title, args.message)?;
-    let connection = Endpoint::new(target)?.open().await?;
+    let Message { title, body, losses, left_input_unread } =
+        Message::read(args.title, args.message)?;
+    let mut connection = Connection::new(target)?;
 
     // With a key, a send whose answer never came can be run again.
     let key = args.key.unwrap_or_else(|| format!("{:032x}", rand::random::<u128>()));
@@ -32,10 +36,12 @@ pub async fn run(args: SendArgs, target: &Target) -> Result<Report, Report> {
         None if args.to.is_empty() => Audience::Default,
         None => Audience::Recipients(args.to),
     };
-    match deliver(&connection, audience, event).await {
-        Ok(accepted) => {
-            Ok(Accepted { truncated: truncated || accepted.truncated, ..accepted }.into())
-        }
+    let delivery = deliver(&mut connection, audience, event).await;
+    if left_input_unread && stdin::may_hold_text().await {
+        hint(UNREAD_INPUT);
+    }
+    match delivery {
+        Ok(accepted) => Ok(Accepted { losses, ..accepted }.into()),
         Err(CallError::Refused(error)) => Err(error.into()),
         Err(CallError::Failed(cause)) => {
             let advice = format!("a retry with --key {key} cannot send it twice");
@@ -45,7 +51,7 @@ pub async fn run(args: SendArgs, target: &Target) -> Result<Report, Report> {
 }
 
 async fn deliver(
-    connection: &Connection,
+    connection: &mut Connection,
     audience: Audience,
     event: Event,
 ) -> Result<Accepted, CallError> {

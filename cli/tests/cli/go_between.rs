@@ -13,6 +13,8 @@ pub enum Answer {
     Withheld,
     /// Replaced by a gateway's error page, with an escape sequence in it.
     Replaced(u16),
+    /// Replaced by a replica's words for a request that is out of date.
+    Expired,
 }
 
 #[derive(Clone)]
@@ -28,14 +30,16 @@ pub struct GoBetween {
 
 impl GoBetween {
     /// `answers` gets the number of calls before this one.
-    pub fn start(gateway: &str, answers: fn(usize) -> Answer) -> Self {
+    pub fn start(gateway: &str, answers: impl Fn(usize) -> Answer + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let this = Self { port: listener.local_addr().unwrap().port(), requests: Arc::default() };
         let (gateway, requests) = (gateway.replace("http://", ""), this.requests.clone());
+        let answers = Arc::new(answers);
         thread::spawn(move || {
             for client in listener.incoming().flatten() {
-                let (gateway, requests) = (gateway.clone(), requests.clone());
-                thread::spawn(move || relay(client, &gateway, &requests, answers));
+                let (gateway, requests, answers) =
+                    (gateway.clone(), requests.clone(), answers.clone());
+                thread::spawn(move || relay(client, &gateway, &requests, &*answers));
             }
         });
         this
@@ -55,7 +59,7 @@ fn relay(
     mut client: TcpStream,
     gateway: &str,
     requests: &Mutex<Vec<Request>>,
-    answers: fn(usize) -> Answer,
+    answers: &dyn Fn(usize) -> Answer,
 ) -> io::Result<()> {
     let (method, request) = read_request(&client)?;
     let is_call = |request: &Request| request.path.ends_with("/call");
@@ -81,6 +85,11 @@ fn relay(
         Answer::Passed => client.write_all(&response),
         Answer::Lost => Ok(()),
         Answer::Withheld => io::copy(&mut client, &mut io::sink()).map(drop),
+        Answer::Expired => write!(
+            client,
+            "HTTP/1.1 400 Bad Request\r\nconnection: close\r\n\r\n\
+             Invalid request expiry: Specified ingress_expiry not within expected range"
+        ),
         Answer::Replaced(status) => {
             let page = "\x1b[2Jgateway\ntrouble ".repeat(1000);
             write!(client, "HTTP/1.1 {status} Trouble\r\nconnection: close\r\n\r\n{page}")

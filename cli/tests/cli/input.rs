@@ -1,15 +1,9 @@
-//! Text as real tools write it, and as much of it as they write.
+//! Text as real tools write it.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-use notify_tests::{event, user};
-use notify_types::Event;
-
-use crate::go_between::{Answer, GoBetween};
 use crate::setup::{Live, run};
-
-const MIB: usize = 1024 * 1024;
 
 #[test]
 fn the_first_line_with_text_is_the_title_however_the_tool_writes_it() {
@@ -21,7 +15,7 @@ fn the_first_line_with_text_is_the_title_however_the_tool_writes_it() {
         clean.into(),
         clean.trim_end().into(),
         clean.replace('\n', "\r\n").into(),
-        clean.replace('\n', "\r").into(),
+        clean.replace('\n', "\r\r\n").into(),
         clean.replace('\n', "\r\x1b[K\r\n").into(),
         format!("\u{feff}{clean}").into(),
         utf_16,
@@ -44,12 +38,20 @@ fn the_first_line_with_text_is_the_title_however_the_tool_writes_it() {
 }
 
 #[test]
-fn bytes_that_are_not_utf_8_are_replaced() {
+fn bytes_that_are_not_utf_8_are_replaced_with_a_note() {
     let live = Live::new();
-    live.pipe(&["send"], b"caf\xe9 closed\nsee \xff").line(0);
-    run(live.command(&["send"]).arg(OsStr::from_bytes(b"caf\xe9 closed\nsee \xff"))).line(0);
+    let latin_1 = b"caf\xe9 closed\nsee \xe9";
+    let note = "bytes that are not UTF-8 were replaced";
+    assert_eq!(live.pipe(&["send"], latin_1).line(0), format!("sent; {note}"));
+    run(live.command(&["send"]).arg(OsStr::from_bytes(latin_1))).says(0, note);
     let row = live.newest();
     assert_eq!((&*row.title, row.body.as_deref(), row.count), ("caf� closed", Some("see �"), 2));
+
+    let mut titled = live.command(&["send", "--json", "--title"]);
+    assert_eq!(run(titled.arg(OsStr::from_bytes(b"caf\xe9"))).json(0)["not_utf8"], true);
+    // Neither the replacement character itself nor a character split between reads is a fault.
+    let valid = "�".repeat(100_000);
+    assert_eq!(live.pipe(&["send", "--json"], valid.as_bytes()).json(0)["not_utf8"], false);
 }
 
 #[test]
@@ -64,38 +66,33 @@ fn a_title_alone_is_enough_and_a_long_first_line_stays_in_the_body() {
 }
 
 #[test]
-fn little_is_sent_and_the_row_is_the_same_as_if_all_had_been() {
+fn only_the_last_reading_of_a_redrawn_line_is_kept() {
     let live = Live::new();
-    let between = GoBetween::start(&live.url, |_| Answer::Passed);
-    let direct = live.world.register("direct");
-    let long_title = format!("a{}b", " ".repeat(300));
-    let cases = [
-        ("A coloured log", "\x1b[32mok\x1b[0m 日本語 🎉\r\n".repeat(MIB / 32) + "end"),
-        ("Colour does not count", "\x1b[31m".repeat(MIB / 8) + "all of it fits"),
-        ("Exactly the limit", "x".repeat(4096)),
-        ("One past it", "x".repeat(4097)),
-        (&long_title, format!("a{}b", " ".repeat(5000))),
+    let long_meter: String = (0..200_000).map(|n| format!("\r{n} blocks")).collect();
+    let meters = [
+        "copied 0%\rcopied 50%\rcopied 100%",
+        "\rcopied 0%\rcopied 100%\r",
+        "copied 50%\r\x1b[Kcopied 100%\r           \r",
+        "copied 0%\x1b[2K\x1b[1Gcopied 50%\x1b[Gcopied 100%",
+        "copied 50%\x08\x08\x08   \x08\x08\x08100%\x08\x08\x08\x08",
+        &format!("{long_meter}\rcopied 100%"),
     ];
-    for (title, body) in cases {
-        let args = ["send", "--title", title, "--json", "--url", &between.url()];
-        let json = live.pipe(&args, body.as_bytes()).json(0);
-        let whole = Event { title: title.into(), body: Some(body), ..event("log", "s") };
-        let receipt = direct.send(user(2), whole);
-
-        let (row, expected) = (live.newest(), live.world.user(2).rows().remove(0));
-        assert_eq!((row.title, row.body), (expected.title, expected.body), "{title}");
-        assert_eq!(json["truncated"], receipt.truncated, "{title}");
+    for meter in meters {
+        live.pipe(&["send"], format!("Backup\n{meter}\ndone\n").as_bytes()).line(0);
     }
-    assert!(between.requests_to("/call").iter().all(|call| call.body.len() < 5500));
+    let json = live.run(&["send", &format!("Backup\n{}\ndone", meters[0]), "--json"]).json(0);
+    assert_eq!(json["truncated"], false);
+    let row = live.newest();
+    assert_eq!(
+        (row.body.as_deref(), row.count as usize),
+        (Some("copied 100%\ndone"), meters.len() + 1)
+    );
 }
 
 #[test]
-fn input_past_a_mebibyte_is_left_out_and_its_writer_lives() {
+fn text_whose_lines_may_end_in_cr_is_not_lost_in_silence() {
     let live = Live::new();
-    let input = format!("Backup log\n{}too late", "\x1b[0m".repeat(2 * MIB));
-    assert_eq!(live.pipe(&["send"], input.as_bytes()).line(0), "sent; long text was cut");
-    assert_eq!((live.newest().title, live.newest().body), ("Backup log".into(), None));
-
-    let args = ["send", "--identity", "no-such-file.pem"];
-    live.pipe(&args, input.as_bytes()).says(2, "no-such-file.pem");
+    live.pipe(&["send"], b"Backup\r3 files\rdone\r").says(0, "only its last reading was kept");
+    assert_eq!((live.newest().title, live.newest().body), ("done".into(), None));
+    assert_eq!(live.pipe(&["send"], b"One line\r").line(0), "sent");
 }

@@ -39,6 +39,7 @@ fn a_repeat_coalesces_and_a_used_key_is_a_duplicate() {
         json!({
             "status": "repeated", "id": live.newest().id, "count": 4, "held_until": null,
             "job": null, "empty_topic": false, "lowered_to": null, "truncated": false,
+            "not_utf8": false,
             "tally": { "appended": 0, "held": 0, "coalesced": 1, "muted": 0, "dropped": 0 },
         })
     );

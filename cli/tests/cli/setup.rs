@@ -1,5 +1,6 @@
 //! A live canister, a key, and ways to run the binary.
 
+use std::env;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -43,6 +44,16 @@ impl Live {
 
     pub fn run(&self, args: &[&str]) -> Ran {
         run(&mut self.command(args))
+    }
+
+    /// Runs a shell script in the key's folder. In it, "$NOTIFY" is the binary.
+    pub fn script(&self, script: &str) -> Ran {
+        let notify = self.command(&[]);
+        let settings = notify.get_envs().filter_map(|(name, value)| Some((name, value?)));
+        let mut shell = Command::new("sh");
+        shell.env_clear().envs(settings).env("PATH", env::var_os("PATH").unwrap());
+        shell.env("NOTIFY", notify.get_program()).current_dir(&self.key.folder);
+        run(shell.args(["-ec", script]))
     }
 
     /// Fails unless all of `input` could be written.

@@ -11,7 +11,7 @@ fn a_bad_argument_is_exit_2_and_named() {
         ("send hi --to aaaaa-aa --topic news", "cannot be used with"),
         ("send hi --url localhost:8000", "http://localhost:8000"),
         ("send hi --root-key abc", "266 hexadecimal digits"),
-        ("send hi --timeout 121", "1..=120"),
+        ("send hi --timeout 121", "1 to 120"),
         ("send hi", "NOTIFY_CANISTER"),
         ("send --canister aaaaa-aa", "nothing to send"),
         ("send \x1b[0m --canister aaaaa-aa", "nothing to send"),

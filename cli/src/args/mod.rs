@@ -1,16 +1,24 @@
 //! The command line.
 
+mod dashes;
+mod values;
+
+use std::env;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use candid::Principal;
-use clap::{Parser, Subcommand, value_parser};
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use clap::{CommandFactory, Parser, Subcommand};
 use ic_agent::export::reqwest::Url;
 use notify_types::Level;
 
-/// A signed message is good for two minutes at least, and every retry resends the same one.
-const MAX_TIMEOUT_SECONDS: u64 = 120;
+use values::optional;
+
+/// A flag whose parser decides whether it has a value. clap would decide for a plain `Option`.
+type Optional<T> = Option<T>;
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -33,6 +41,12 @@ pub struct Args {
     pub json: bool,
 }
 
+impl Args {
+    pub fn from_command_line() -> Result<Self, clap::Error> {
+        Self::try_parse_from(dashes::protect_text(&Self::command(), env::args_os()))
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Send a notification
@@ -48,53 +62,61 @@ pub enum Command {
 #[command(next_help_heading = "Connection")]
 pub struct Target {
     /// The network's address
-    #[arg(long, global = true, env = "NOTIFY_URL", value_parser = url)]
+    #[arg(long, global = true, env = "NOTIFY_URL", value_parser = values::url)]
     #[arg(default_value = "https://icp-api.io")]
     pub url: Url,
     /// The notify canister's id
-    #[arg(long, global = true, env = "NOTIFY_CANISTER", value_name = "ID", value_parser = principal)]
-    pub canister: Option<Principal>,
+    #[arg(long, global = true, env = "NOTIFY_CANISTER", value_name = "ID")]
+    #[arg(default_value = "", hide_default_value = true, value_parser = optional(values::principal))]
+    pub canister: Optional<Principal>,
     /// Your private key: a PEM file from icp, dfx or openssl
     #[arg(long, global = true, env = "NOTIFY_IDENTITY", value_name = "FILE")]
     // People put the key itself here by mistake, and neither help nor an error may show it.
     #[arg(hide_env_values = true, allow_hyphen_values = true)]
-    pub identity: Option<PathBuf>,
+    #[arg(default_value = "", hide_default_value = true)]
+    #[arg(value_parser = OsStringValueParser::new().map(values::optional_path))]
+    pub identity: Optional<PathBuf>,
     /// The root key of a test network that is not on this machine
-    #[arg(long, global = true, env = "NOTIFY_ROOT_KEY", value_name = "HEX", value_parser = root_key)]
-    pub root_key: Option<Box<[u8]>>,
+    #[arg(long, global = true, env = "NOTIFY_ROOT_KEY", value_name = "HEX")]
+    #[arg(default_value = "", hide_default_value = true, value_parser = optional(values::root_key))]
+    pub root_key: Optional<Vec<u8>>,
     /// How long to wait for the network, retries included
-    #[arg(long, global = true, value_name = "SECONDS", default_value_t = 60)]
-    #[arg(value_parser = value_parser!(u64).range(1..=MAX_TIMEOUT_SECONDS))]
-    pub timeout: u64,
+    #[arg(long, global = true, value_name = "SECONDS")]
+    #[arg(default_value = values::DEFAULT_TIMEOUT_SECONDS, value_parser = values::timeout)]
+    pub timeout: Duration,
 }
 
 #[derive(clap::Args)]
 pub struct SendArgs {
     /// The text, whose first line is the title. Without it, or with "-", standard input is read
     pub message: Option<OsString>,
-    /// The title. All of the message is then the body
+    /// The title. All of the message, or of standard input, is then the body
     #[arg(long, allow_hyphen_values = true)]
     pub title: Option<OsString>,
     /// low, normal or urgent [default: normal]
-    #[arg(long, value_parser = level)]
-    pub level: Option<Level>,
+    #[arg(long)]
+    #[arg(default_value = "", hide_default_value = true, value_parser = optional(values::level))]
+    pub level: Optional<Level>,
     /// What happened, such as backup_failed
-    #[arg(long, default_value = "message")]
+    #[arg(long, default_value = values::DEFAULT_KIND, value_parser = values::kind)]
     pub kind: String,
     /// What it is about, such as db:main. Unread rows of one subject and kind coalesce
     #[arg(long)]
-    pub subject: Option<String>,
+    #[arg(default_value = "", hide_default_value = true, value_parser = optional(values::text))]
+    pub subject: Optional<String>,
     /// Where a click on the row leads
     #[arg(long, value_name = "URL")]
-    pub link: Option<String>,
+    #[arg(default_value = "", hide_default_value = true, value_parser = optional(values::text))]
+    pub link: Optional<String>,
     /// Sending again with this key within 24 hours changes nothing
     #[arg(long)]
-    pub key: Option<String>,
+    #[arg(default_value = "", hide_default_value = true, value_parser = optional(values::text))]
+    pub key: Optional<String>,
     /// A recipient; repeat it for more [default: the producer's default recipients]
-    #[arg(long, value_name = "PRINCIPAL", value_parser = principal, value_delimiter = ',')]
+    #[arg(long, value_name = "PRINCIPAL", value_parser = values::recipient, value_delimiter = ',')]
     pub to: Vec<Principal>,
     /// Send to the members of one of the producer's topics
-    #[arg(long, conflicts_with = "to")]
+    #[arg(long, conflicts_with = "to", value_parser = values::topic)]
     pub topic: Option<String>,
 }
 
@@ -105,29 +127,6 @@ pub struct InboxArgs {
     pub unread: bool,
     /// List the newest N rows only
     #[arg(long, value_name = "N")]
-    pub limit: Option<NonZeroUsize>,
-}
-
-fn level(text: &str) -> Result<Level, &'static str> {
-    match text.trim().to_ascii_lowercase().as_str() {
-        "low" => Ok(Level::Low),
-        "normal" => Ok(Level::Normal),
-        "urgent" => Ok(Level::Urgent),
-        _ => Err("the levels are low, normal and urgent"),
-    }
-}
-
-fn principal(text: &str) -> Result<Principal, String> {
-    Principal::from_text(text.trim()).map_err(|error| format!("not a principal. {error}"))
-}
-
-fn url(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or("expected an address such as https://icp-api.io or http://localhost:8000")
-}
-
-fn root_key(text: &str) -> Result<Box<[u8]>, &'static str> {
-    const DER_BYTES: usize = 133;
-    let key = hex::decode(text.trim()).ok().filter(|key| key.len() == DER_BYTES);
-    key.map(Box::from).ok_or("a root key is 266 hexadecimal digits")
+    #[arg(default_value = "", hide_default_value = true, value_parser = optional(values::limit))]
+    pub limit: Optional<NonZeroUsize>,
 }
