@@ -18,6 +18,7 @@
 mod caller;
 mod canisters;
 mod clock;
+mod cycles;
 mod memory;
 mod methods;
 mod metrics;

@@ -24,6 +24,11 @@ pub const QUEUED_CALLS: usize = 500;
 pub const LONGEST_WAIT_SECONDS: u32 = 300;
 pub const STOP_TIMEOUT: u64 = 300 * SECOND;
 
+/// Idle fees are collected at the end of one round in this many.
+pub const ROUNDS_BETWEEN_CHARGES: u64 = 50;
+/// That round passes over a canister that paid less than this long ago.
+pub const SHORTEST_CHARGED_SECONDS: u64 = 10;
+
 pub const EXECUTION_FEE: u128 = 5_000_000;
 pub const CALL_BYTE_FEE: u128 = 1_000;
 /// Held from a call's start until its response, for the largest response and the longest callback.

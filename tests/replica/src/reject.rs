@@ -29,6 +29,10 @@ impl Reject {
             .expect("an error code starts with its reject code")
     }
 
+    pub(crate) fn is_trap(&self) -> bool {
+        matches!(self.error_code, ErrorCode::CanisterTrapped | ErrorCode::CanisterCalledTrap)
+    }
+
     pub(crate) fn into_response(self, certified: bool) -> RejectResponse {
         RejectResponse {
             reject_code: self.code(),

@@ -23,7 +23,6 @@ fn order_shipped(round: usize, n: usize) -> BatchItem {
 fn cycles_an_event(method: &str, per_message: usize) -> u128 {
     let world = World::new();
     let producer = Producer::new(&world);
-    let balance = || world.pic.cycle_balance(producer.id) + world.pic.cycle_balance(world.notify);
     let play = |round| {
         let items: Vec<_> = (0..EVENTS_A_ROUND).map(|n| order_shipped(round, n)).collect();
         for items in items.chunks(per_message) {
@@ -33,9 +32,7 @@ fn cycles_an_event(method: &str, per_message: usize) -> u128 {
         world.ticks(8);
     };
     play(0);
-    let before = balance();
-    (1..=ROUNDS).for_each(play);
-    let spent = before - balance();
+    let spent = world.cycles_spent(&[producer.id, world.notify], || (1..=ROUNDS).for_each(play));
 
     let rows = if method == "send_nothing" { 0 } else { ROUNDS + 1 };
     assert_eq!(world.user(EVENTS_A_ROUND - 1).rows().len(), rows);

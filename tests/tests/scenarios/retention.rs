@@ -222,7 +222,7 @@ fn rule_3_4_a_sweep_costs_no_more_beside_many_inboxes_with_nothing_due() {
         let_retention_run(&world);
         send_to_each(shop, 0..10, &note("goes").expiring(world.now() + nanos(HOUR)));
 
-        let cost = cycles_spent_working(&world, || let_retention_run(&world));
+        let cost = world.cycles_spent(&[world.notify], || let_retention_run(&world));
         assert_eq!(world.metric("notify_rows"), bystanders as u128);
         cost
     };

@@ -5,10 +5,7 @@ use crate::support::*;
 /// The cycles that notify spends in a day beyond its idle burn, once it has a week of history.
 fn cost_of_a_day(world: &World) -> u128 {
     world.advance(7 * DAY);
-    let idle = u128::try_from(world.status(world.notify).idle_cycles_burned_per_day.0).unwrap();
-    let balance = world.pic.cycle_balance(world.notify);
-    world.advance(DAY);
-    balance - world.pic.cycle_balance(world.notify) - idle
+    world.cycles_spent(&[world.notify], || world.advance(DAY))
 }
 
 #[test]

@@ -9,7 +9,7 @@ fn notify_warns_its_alert_recipients_and_takes_it_back_after_a_top_up() {
     world.advance(DAY);
     assert_eq!(world.user(1).rows(), []);
     drain(&world, T);
-    let idle = u128::try_from(world.status(world.notify).idle_cycles_burned_per_day.0).unwrap();
+    let idle = world.idle_burn_per_day(world.notify);
     world.leave_liquid(world.notify, 124 * B + 10 * idle);
     world.advance(3 * HOUR);
     for admin in [1, 2] {

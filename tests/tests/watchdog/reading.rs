@@ -14,7 +14,7 @@ fn the_first_sample_projects_idle_burn_down_to_the_freezing_limit() {
         world.set_freezing_threshold(canister, (1000 * DAY.as_secs()).into());
         let seen =
             watch(&world, Project { status_proxy, ..project("shop", vec![canister]) }).remove(0);
-        let idle = u128::try_from(world.status(canister).idle_cycles_burned_per_day.0).unwrap();
+        let idle = world.idle_burn_per_day(canister);
         let (cycles, burn) = (seen.cycles.unwrap(), seen.burn_per_day.unwrap());
         assert!(cycles.abs_diff(world.pic.cycle_balance(canister)) < B);
         assert!(burn.abs_diff(idle) < idle / 100, "{burn} for {idle}");
@@ -137,11 +137,12 @@ fn hostile_answers_are_failed_polls_that_cost_little_and_trap_nothing() {
 
     for (n, answer) in answers.into_iter().chain([reject]).enumerate() {
         proxy.answer(answer);
-        let balance = world.pic.cycle_balance(world.notify);
-        let seen = watch(&world, proxy.project(&format!("p{n}"), 0..1)).remove(0);
-        let cause = seen.error.unwrap();
+        let id = format!("p{n}");
+        let spent =
+            world.cycles_spent(&[world.notify], || drop(watch(&world, proxy.project(&id, 0..1))));
+        let cause = canisters_of(&world, &id).remove(0).error.unwrap();
         assert!(cause.len() <= 300 && !cause.contains(text::is_unsafe), "{cause:?}");
-        assert!(balance - world.pic.cycle_balance(world.notify) < B / 2, "answer {n} was dear");
+        assert!(spent < B / 2, "answer {n} was dear");
     }
     assert_eq!(world.metric("notify_stalls_total"), 0);
 }

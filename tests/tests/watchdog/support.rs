@@ -54,6 +54,7 @@ pub fn drain(world: &World, cycles: u128) {
     let sender = world.register("first");
     sender.send(user(8), event("first", "of its own"));
     sender.fan_out(Audience::Recipients(users([8, 9])), event("first", "shared")).unwrap();
+    world.settle_idle_fees();
     world.leave_liquid(world.notify, cycles);
 }
 

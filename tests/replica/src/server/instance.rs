@@ -9,10 +9,17 @@ use crate::Subnet;
 
 const LIVE_ROUND: Duration = Duration::from_millis(100);
 
-#[derive(Default)]
 pub struct Instance {
     subnet: Mutex<Subnet>,
     progress: Mutex<Option<AbortHandle>>,
+}
+
+impl Default for Instance {
+    fn default() -> Self {
+        let mut subnet = Subnet::default();
+        subnet.catches_up_on_idle_fees = false;
+        Self { subnet: subnet.into(), progress: Mutex::default() }
+    }
 }
 
 impl Instance {

@@ -14,9 +14,6 @@ use crate::reject::{Answer, Reject, require};
 use crate::system_state::{SystemState, to_u64};
 use crate::wasm::{Entry, Execution, Machine, Message, Program, StableMemory, Target};
 
-/// Idle fees are collected once this much time has built up.
-const CHARGING_SECONDS: u64 = 10;
-
 pub struct Canister {
     pub system: SystemState,
     pub machine: Option<Machine>,
@@ -107,7 +104,9 @@ impl Canister {
             self.usage.fees += costs::EXECUTION_FEE;
             self.round_instructions += cost.instructions + costs::SCHEDULING_INSTRUCTIONS;
 
-            let trap = result.as_ref().err().map(|trap| format!("[TRAP]: {}", trap.message));
+            // Other failures, such as the missing callback of a one-way call, are not logged.
+            let trap = result.as_ref().err().filter(|failure| failure.is_trap());
+            let trap = trap.map(|trap| format!("[TRAP]: {}", trap.message));
             let capacity = to_u64(&self.system.settings.log_memory_limit) as usize;
             for line in execution.logs.drain(..).chain(trap.map(String::into_bytes)) {
                 self.log.push(time, line, capacity);
@@ -153,10 +152,11 @@ impl Canister {
         Reject::new(ErrorCode::CanisterDidNotReply, message)
     }
 
-    /// Collects the idle fees up to `time`. A canister that cannot pay loses its code and data.
+    /// Collects the idle fees up to `time`, at the present size and even from below the freezing limit.
+    /// A canister that cannot pay loses its code, its data and the rest of its cycles.
     pub fn pay_idle_fees(&mut self, time: u64) {
         let seconds = (time - self.paid_until) / SECOND;
-        if seconds < CHARGING_SECONDS {
+        if seconds < costs::SHORTEST_CHARGED_SECONDS {
             return;
         }
         self.paid_until += seconds * SECOND;

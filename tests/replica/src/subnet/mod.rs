@@ -35,7 +35,12 @@ pub(crate) const FIRST_CANISTER: u64 = 0x7fff_ffff_ffe0_0000;
 pub struct Subnet {
     /// How far each round moves the clock: 1 ns at first, as on PocketIC.
     pub round_nanos: u64,
+    /// On at first: [`advance`](Self::advance) leaves out the rounds with nothing to do, in which
+    /// a live subnet would collect idle fees, so every round begins by catching up with them.
+    /// When off, as behind a [`Server`](crate::Server), only every 50th round collects them.
+    pub catches_up_on_idle_fees: bool,
     time: u64,
+    round: u64,
     canisters: BTreeMap<Principal, Canister>,
     management_queue: Vec<Request>,
     ingress: HashMap<MessageId, IngressStatus>,
@@ -47,7 +52,9 @@ impl Default for Subnet {
     fn default() -> Self {
         Self {
             round_nanos: 1,
+            catches_up_on_idle_fees: true,
             time: GENESIS,
+            round: 0,
             canisters: BTreeMap::new(),
             management_queue: Vec::new(),
             ingress: HashMap::new(),

@@ -7,7 +7,7 @@ use candid::Principal;
 use super::Subnet;
 use super::canister::Canister;
 use super::messaging::{Origin, Output};
-use crate::costs::ROUND_INSTRUCTIONS;
+use crate::costs::{ROUND_INSTRUCTIONS, ROUNDS_BETWEEN_CHARGES};
 
 /// More rounds than any finite job should need.
 const RESTLESS_ROUNDS: usize = 100_000;
@@ -17,10 +17,13 @@ impl Subnet {
     /// instructions left; calls to the management canister wait for the next.
     pub fn tick(&mut self) {
         self.time += self.round_nanos;
+        self.round += 1;
         let time = self.time;
+        if self.catches_up_on_idle_fees {
+            self.for_each_canister(|canister| canister.pay_idle_fees(time));
+        }
         self.for_each_canister(|canister| {
             canister.round_instructions = 0;
-            canister.pay_idle_fees(time);
             canister.mailbox.expire_calls(time);
         });
         for request in mem::take(&mut self.management_queue) {
@@ -39,6 +42,9 @@ impl Subnet {
             });
         }
         self.for_each_canister(|canister| canister.finish_stopping(time));
+        if self.round.is_multiple_of(ROUNDS_BETWEEN_CHARGES) {
+            self.for_each_canister(|canister| canister.pay_idle_fees(time));
+        }
     }
 
     /// Runs rounds until no message is queued and no timer is due.

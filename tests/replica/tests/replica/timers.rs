@@ -1,4 +1,8 @@
-use crate::fixture::{Fixture, SECOND};
+use std::time::Duration;
+
+use pocket_ic::CanisterSettings;
+
+use crate::fixture::{Fixture, SECOND, count, deploy, pocket_ic};
 
 const HOUR: u64 = 3600 * SECOND;
 
@@ -42,4 +46,29 @@ fn advancing_stops_at_every_timer_on_the_way() {
     ));
     canister.subnet.advance(24 * HOUR + SECOND);
     assert_eq!(canister.read("count"), 24);
+}
+
+#[test]
+fn a_timer_that_falls_due_while_its_canister_is_frozen_stays_set() {
+    let pic = pocket_ic();
+    let id = deploy(
+        &pic,
+        r#"(func (export "canister_init") (drop (call $timer_set (i64.add (call $time) (i64.const 1000)))))
+        (func (export "canister_global_timer") (call $count))"#,
+    );
+    let freeze_for = |seconds: u64| {
+        let settings =
+            CanisterSettings { freezing_threshold: Some(seconds.into()), ..Default::default() };
+        pic.update_canister_settings(id, None, settings).unwrap();
+    };
+    freeze_for(1 << 40);
+    let version = || pic.canister_status(id, None).unwrap().version;
+    let frozen_at = version();
+    pic.advance_time(Duration::from_secs(60));
+    (0..60).for_each(|_| pic.tick());
+
+    assert_eq!(version(), frozen_at, "the timer has not run");
+    freeze_for(0);
+    (0..3).for_each(|_| pic.tick());
+    assert_eq!(count(&pic, id), 1);
 }
