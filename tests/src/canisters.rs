@@ -1,7 +1,10 @@
 //! Other canisters, and any canister's cycles and settings.
 
 use candid::{Nat, Principal, encode_args};
-use pocket_ic::{CanisterSettings, CanisterStatusResult, update_candid_as};
+use pocket_ic::{
+    CanisterSettings, CanisterStatusResult, CreateCanisterParams, CreateCanisterPlacement,
+    PocketIc, update_candid_as,
+};
 
 use crate::{DAY, World, operator, wasm};
 
@@ -11,6 +14,14 @@ impl World {
     /// Installs `dist/NAME.wasm.gz` in a new canister of 100T cycles that [`operator`] controls.
     pub fn install(&self, name: &str, arg: Vec<u8>) -> Principal {
         let canister = self.pic.create_canister_with_settings(Some(operator()), None);
+        self.pic.install_canister(canister, wasm(name), arg, Some(operator()));
+        canister
+    }
+
+    /// As [`install`](Self::install), with no cycles, on the cloud engine of a world made by
+    /// [`beside_engine`](Self::beside_engine) or [`on_engine`](Self::on_engine).
+    pub fn install_on_engine(&self, name: &str, arg: Vec<u8>) -> Principal {
+        let canister = create_on_engine(&self.pic);
         self.pic.install_canister(canister, wasm(name), arg, Some(operator()));
         canister
     }
@@ -71,4 +82,11 @@ impl World {
     pub fn restart(&self, canister: Principal) {
         self.pic.start_canister(canister, Some(operator())).expect("the canister starts");
     }
+}
+
+pub(crate) fn create_on_engine(pic: &PocketIc) -> Principal {
+    let engine = pic.topology().get_cloud_engines().pop().expect("a world with a cloud engine");
+    let placement = Some(CreateCanisterPlacement::SubnetId(engine));
+    let params = CreateCanisterParams { cycles: Some(0), settings: None, placement };
+    pic.create_canister_with_params(Some(operator()), params).expect("the engine has room")
 }

@@ -4,7 +4,8 @@ use candid::{Principal, encode_one};
 use notify_types::{ProducerArgs, Settings};
 use pocket_ic::{PocketIc, RejectResponse, Time};
 
-use crate::replica::pocket_ic_with_root_key;
+use crate::canisters::create_on_engine;
+use crate::replica::{pocket_ic_with_engine, pocket_ic_with_root_key};
 use crate::{Caller, START, operator, owner, pocket_ic, user, wasm};
 
 /// An instance of its own with notify installed by [`operator`].
@@ -28,6 +29,20 @@ impl World {
     /// `settings` is the install argument.
     pub fn with_settings(settings: Settings) -> Self {
         Self::start(pocket_ic(), Time::from_nanos_since_unix_epoch(START), Some(settings))
+    }
+
+    /// With a cloud engine for [`install_on_engine`](Self::install_on_engine). notify is outside it.
+    pub fn beside_engine() -> Self {
+        Self::start(pocket_ic_with_engine(), Time::from_nanos_since_unix_epoch(START), None)
+    }
+
+    /// With notify on a cloud engine. [`install`](Self::install) puts canisters outside it.
+    pub fn on_engine() -> Self {
+        let pic = pocket_ic_with_engine();
+        pic.set_time(Time::from_nanos_since_unix_epoch(START));
+        let notify = create_on_engine(&pic);
+        pic.install_canister(notify, wasm("notify"), install_arg(None), Some(operator()));
+        Self { pic, notify }
     }
 
     /// With the clock at the real time, so that it can [`go_live`](Self::go_live).

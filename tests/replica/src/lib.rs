@@ -4,13 +4,14 @@
 //! network, and tells what each call cost.
 
 mod costs;
+mod prices;
 mod reject;
 mod server;
 mod subnet;
 mod system_state;
 mod wasm;
 
-pub use ic_management_canister_types::CanisterInstallMode;
+pub use ic_management_canister_types::{CanisterInstallMode, UpgradeFlags, WasmMemoryPersistence};
 pub use reject::{Answer, Reject};
 pub use server::Server;
-pub use subnet::{Footprint, Subnet, Usage};
+pub use subnet::{Engine, Footprint, Subnet, Usage};

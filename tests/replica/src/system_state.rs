@@ -9,6 +9,7 @@ use ic_management_canister_types::{
 use pocket_ic::ErrorCode;
 
 use crate::costs::{self, GIB};
+use crate::prices::Prices;
 use crate::reject::{Reject, require};
 
 /// An execution works on a copy, which replaces the original unless it traps.
@@ -19,6 +20,7 @@ pub struct SystemState {
     pub status: CanisterStatusType,
     pub version: u64,
     pub balance: u128,
+    pub prices: Prices,
     /// When the global timer is due; 0 when it is off.
     pub timer: u64,
     pub code_bytes: u64,
@@ -44,6 +46,7 @@ impl SystemState {
             status: CanisterStatusType::Running,
             version: 0,
             balance,
+            prices: Prices::default(),
             timer: 0,
             code_bytes: 0,
             heap_bytes: 0,
@@ -58,7 +61,7 @@ impl SystemState {
 
     pub fn idle_fee(&self, seconds: u64) -> u128 {
         let memory = self.memory_bytes().max(to_u64(&self.settings.memory_allocation));
-        costs::idle_fee(memory, to_u64(&self.settings.compute_allocation), seconds)
+        self.prices.idle(memory, to_u64(&self.settings.compute_allocation), seconds)
     }
 
     fn freezing_limit(&self) -> u128 {

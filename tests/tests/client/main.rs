@@ -1,6 +1,7 @@
 //! notify-client inside a real producer canister, sending to the shipped notify.
 
 mod cost;
+mod engines;
 mod exactly_once;
 mod giving_up;
 mod never_traps;

@@ -7,6 +7,7 @@ mod gateway;
 mod https;
 mod instance;
 mod rest;
+mod topology;
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};

@@ -1,6 +1,6 @@
 //! PocketIC's REST protocol. Every operation finishes within its request, so clients never poll.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::io::Read;
 use std::sync::{Arc, Mutex};
 
@@ -12,20 +12,21 @@ use axum::{Json, Router};
 use candid::Principal;
 use flate2::read::GzDecoder;
 use pocket_ic::common::rest::{
-    CanisterIdRange, CreateHttpGatewayResponse, CreateInstanceResponse, HttpGatewayBackend,
-    HttpGatewayConfig, HttpGatewayInfo, InitialTime, InstanceConfig, RawAddCycles, RawCanisterCall,
-    RawCanisterId, RawCanisterResult, RawCycles, RawIngressStatusArgs, RawMessageId,
-    RawPrincipalId, RawSetStableMemory, RawStableMemory, RawSubnetId, RawTime, SubnetConfig,
-    SubnetInstructionConfig, SubnetKind, Topology,
+    CanisterCyclesCostSchedule, CreateHttpGatewayResponse, CreateInstanceResponse,
+    HttpGatewayBackend, HttpGatewayConfig, HttpGatewayInfo, InitialTime, InstanceConfig,
+    RawAddCycles, RawCanisterCall, RawCanisterId, RawCanisterResult, RawCycles,
+    RawIngressStatusArgs, RawMessageId, RawPrincipalId, RawSetStableMemory, RawStableMemory,
+    RawSubnetId, RawTime,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::certificate::{KEYS, canister_range};
+use super::certificate::KEYS;
 use super::failure::{Failure, unknown_route};
 use super::instance::Instance;
+use super::topology::{place, subnet_id, topology};
 use super::{Listener, gateway};
-use crate::subnet::{FIRST_CANISTER, Ingress, MessageId, canister_id};
+use crate::subnet::{Ingress, MessageId};
 use crate::{Answer, Subnet};
 
 #[derive(Default)]
@@ -90,7 +91,23 @@ async fn create_instance(
         let what = "a state directory, or a gateway made with its instance (use make_live)";
         return Json(CreateInstanceResponse::Error { message: Failure::unsupported(what).1 });
     }
+    let subnets = config.subnet_config_set;
+    let free = CanisterCyclesCostSchedule::Free;
+    if subnets.application.iter().any(|spec| spec.get_cost_schedule() == free) {
+        let what = "a free cost schedule on a subnet that is no cloud engine";
+        return Json(CreateInstanceResponse::Error { message: Failure::unsupported(what).1 });
+    }
+    if let Err(message) = subnets.validate() {
+        return Json(CreateInstanceResponse::Error { message });
+    }
     let instance = Arc::<Instance>::default();
+    let add_engines = move |subnet: &mut Subnet| {
+        for _ in subnets.cloud_engine {
+            subnet.add_engine();
+        }
+        topology(subnet)
+    };
+    let topology = instance.with(add_engines).await;
     match config.initial_time {
         Some(InitialTime::Timestamp(time)) => {
             instance.with(move |subnet| subnet.skip_to(time.nanos_since_epoch)).await;
@@ -101,11 +118,7 @@ async fn create_instance(
     let mut registry = registry.lock().unwrap();
     let instance_id = registry.next_id();
     registry.instances.insert(instance_id, instance);
-    Json(CreateInstanceResponse::Created {
-        instance_id,
-        topology: topology(),
-        http_gateway_info: None,
-    })
+    Json(CreateInstanceResponse::Created { instance_id, topology, http_gateway_info: None })
 }
 
 async fn delete_instance(State(registry): Shared, Path(id): Path<usize>) {
@@ -209,7 +222,9 @@ fn perform(subnet: &mut Subnet, operation: &str, body: &[u8]) -> Result<Vec<u8>,
             let call: RawCanisterCall = parse(body)?;
             let (id, effective_principal) =
                 (subnet.next_message_id(), call.effective_principal.clone());
-            let submitted = subnet.submit(id, ingress(call)?);
+            let mut ingress = ingress(call)?;
+            place(subnet, &mut ingress, &effective_principal)?;
+            let submitted = subnet.submit(id, ingress);
             let id = RawMessageId { effective_principal, message_id: id.to_vec() };
             json(submitted.map(|()| id).map_err(|reject| reject.into_response(false)))
         }
@@ -242,28 +257,12 @@ fn perform(subnet: &mut Subnet, operation: &str, body: &[u8]) -> Result<Vec<u8>,
             json(controllers.iter().copied().map(RawPrincipalId::from).collect::<Vec<_>>())
         }
         "get_subnet" => {
-            json(subnet.canister(canister()?).ok().map(|_| RawSubnetId::from(KEYS.subnet_id)))
+            let home = RawSubnetId::from(subnet_id(subnet.engine_of(canister()?)));
+            json(subnet.canister(canister()?).ok().map(|_| home))
         }
         "pub_key" => json(&KEYS.root_key),
-        "topology" => json(topology()),
+        "topology" => json(topology(subnet)),
         _ => Err(Failure::unsupported(format!("the PocketIC operation {operation}"))),
-    }
-}
-
-/// One subnet, whatever was asked for. It holds the root key, so clients know it as the NNS.
-fn topology() -> Topology {
-    let [start, end] = canister_range().map(RawCanisterId::from);
-    let config = SubnetConfig {
-        subnet_kind: SubnetKind::NNS,
-        subnet_admins: None,
-        cost_schedule: Default::default(),
-        subnet_seed: [0; 32],
-        instruction_config: SubnetInstructionConfig::Production,
-        canister_ranges: vec![CanisterIdRange { start, end }],
-    };
-    Topology {
-        subnet_configs: BTreeMap::from([(KEYS.subnet_id, config)]),
-        default_effective_canister_id: canister_id(FIRST_CANISTER).into(),
     }
 }
 

@@ -96,12 +96,17 @@ impl Canister {
         if entry.is_replicated() {
             if result.is_ok() {
                 mem::swap(&mut self.system, &mut execution.system);
-                self.system.version += u64::from(entry.keeps_memory());
+                self.system.version += u64::from(entry.keeps_memory() && entry != Entry::Start);
                 self.measure_memory();
             }
-            let fee = costs::execution_fee(cost.instructions);
+            let prices = self.system.prices;
+            let fee = match entry {
+                // These are part of a message that pays the fee for being run.
+                Entry::Start | Entry::Cleanup => prices.instructions(cost.instructions),
+                _ => prices.execution(cost.instructions),
+            };
             self.system.balance = (self.system.balance + prepaid).saturating_sub(fee);
-            self.usage.fees += costs::EXECUTION_FEE;
+            self.usage.fees += fee.saturating_sub(cost.instructions.into());
             self.round_instructions += cost.instructions + costs::SCHEDULING_INSTRUCTIONS;
 
             // Other failures, such as the missing callback of a one-way call, are not logged.
@@ -117,7 +122,7 @@ impl Canister {
 
     /// Holds back the price of the longest execution of this kind, and returns it.
     pub fn prepay(&mut self, entry: Entry) -> Result<u128, Reject> {
-        let price = costs::execution_fee(entry.instruction_limit());
+        let price = self.system.prices.execution(entry.instruction_limit());
         self.system.withdraw(price).map(|()| price)
     }
 

@@ -3,6 +3,7 @@
 use candid::Principal;
 use pocket_ic::ErrorCode;
 
+use super::canister::Canister;
 use super::messaging::{Origin, Output, Request};
 use super::{MessageId, Subnet};
 use crate::costs;
@@ -89,24 +90,26 @@ impl Subnet {
     fn admit(&mut self, ingress: &Ingress) -> Result<(), Reject> {
         let Ingress { sender, canister, method, arg } = ingress;
         require_small(method, arg)?;
-        let (time, fee) = (self.time, costs::ingress_fee(method.len() + arg.len()));
+        let time = self.time;
+        let fee = |payer: &Canister| payer.system.prices.ingress(method.len() + arg.len());
         let payer = if *canister == Principal::management_canister() {
             require!(method != "deposit_cycles", CanisterRejectedMessage, "only for canisters");
             let Some(subject) = self.authorise(*sender, method, arg)? else { return Ok(()) };
             // What it takes to see that a canister is frozen, and to thaw it.
             let always = ["canister_status", "update_settings", "provisional_top_up_canister"];
             if !always.contains(&method.as_str()) {
-                subject.system.afford(fee, ErrorCode::CanisterOutOfCycles)?;
+                subject.system.afford(fee(subject), ErrorCode::CanisterOutOfCycles)?;
             }
             subject
         } else {
             let callee = self.canister(*canister)?;
-            callee.system.afford(fee, ErrorCode::CanisterOutOfCycles)?;
+            callee.system.afford(fee(callee), ErrorCode::CanisterOutOfCycles)?;
             callee.system.require_running()?;
             let message = Message::new(Entry::Inspect, time, *sender, arg.clone());
             callee.inspect(Message { method: method.clone(), ..message })?;
             callee
         };
+        let fee = fee(payer);
         payer.system.balance = payer.system.balance.saturating_sub(fee);
         payer.usage.ingress_fees += fee;
         Ok(())

@@ -1,14 +1,17 @@
 //! Installing, upgrading, uninstalling, stopping and starting a canister.
 
 use candid::Principal;
-use ic_management_canister_types::{CanisterInstallMode, CanisterStatusType, UpgradeFlags};
+use ic_management_canister_types::{
+    CanisterInstallMode, CanisterStatusType, UpgradeFlags, WasmMemoryPersistence,
+};
 use pocket_ic::ErrorCode;
 
 use super::canister::Canister;
 use super::messaging::{Origin, Output};
 use crate::costs;
+use crate::prices::Prices;
 use crate::reject::{Answer, Reject, require};
-use crate::wasm::{Entry, Machine, Message, Program, StableMemory, Target};
+use crate::wasm::{Entry, Execution, Machine, Message, Program, START, StableMemory, Target};
 
 impl Canister {
     /// All or nothing: a failure leaves only its log lines and its cost.
@@ -26,11 +29,18 @@ impl Canister {
                 None
             }
             CanisterInstallMode::Reinstall => None,
-            CanisterInstallMode::Upgrade(flags) => Some(self.program().map(|_| flags)?),
+            CanisterInstallMode::Upgrade(flags) => {
+                Some(self.program().map(|_| flags.unwrap_or_default())?)
+            }
         };
-        let price = costs::execution_fee(costs::INSTALL_INSTRUCTIONS);
+        let program = Program::load(wasm)?;
+        if let Some(flags) = upgrade {
+            require_fitting_persistence(flags, self.program()?, &program)?;
+        }
+        let prices = Prices { wasm64: program.is_wasm64(), ..self.system.prices };
+        let price = prices.execution(costs::INSTALL_INSTRUCTIONS);
         self.system.afford(price, ErrorCode::CanisterOutOfCycles)?;
-        let machine = Machine::new(Program::load(wasm)?)?;
+        let machine = Machine::new(program)?;
 
         let (system, stable) = (self.system.clone(), self.stable.clone());
         let mut replaced = None;
@@ -49,15 +59,21 @@ impl Canister {
 
     fn switch_to(
         &mut self,
-        machine: Machine,
-        upgrade: Option<Option<UpgradeFlags>>,
+        mut machine: Machine,
+        upgrade: Option<UpgradeFlags>,
         init: Message,
         replaced: &mut Option<Option<Machine>>,
     ) -> Result<(), Reject> {
+        let message = |entry| Message::new(entry, init.time, init.caller, Vec::new());
         let hook = if let Some(flags) = upgrade {
-            if flags.and_then(|flags| flags.skip_pre_upgrade) != Some(true) {
-                let message = Message::new(Entry::PreUpgrade, init.time, init.caller, Vec::new());
-                self.run_hook("canister_pre_upgrade", message)?;
+            let parting = match flags.skip_pre_upgrade {
+                Some(true) => None,
+                _ => self.run_hook("canister_pre_upgrade", message(Entry::PreUpgrade))?,
+            };
+            if flags.wasm_memory_persistence == Some(WasmMemoryPersistence::Keep) {
+                let old = self.machine.as_ref().expect("an upgrade has a module to replace");
+                let heap = parting.and_then(|execution| execution.parting_heap);
+                machine.adopt_heap(heap.unwrap_or_else(|| old.heap().to_vec()))?;
             }
             "canister_post_upgrade"
         } else {
@@ -65,19 +81,18 @@ impl Canister {
             self.log.clear();
             "canister_init"
         };
+        self.system.prices.wasm64 = machine.program.is_wasm64();
         *replaced = Some(self.machine.replace(machine));
         self.system.timer = 0;
         self.system.version += 1;
         self.measure_memory();
+        self.run_hook(START, message(Entry::Start))?;
         self.run_hook(hook, init)?;
         self.system.afford(0, ErrorCode::InsufficientCyclesInMemoryGrow)
     }
 
-    fn run_hook(&mut self, export: &str, message: Message) -> Result<(), Reject> {
-        if self.exports(export) {
-            self.execute(Target::Export(export), message, 0).0?;
-        }
-        Ok(())
+    fn run_hook(&mut self, export: &str, message: Message) -> Result<Option<Execution>, Reject> {
+        self.exports(export).then(|| self.execute(Target::Export(export), message, 0).0).transpose()
     }
 
     pub fn uninstall(&mut self) {
@@ -123,4 +138,24 @@ impl Canister {
             self.mailbox.outputs.push(Output::Response { origin, answer, refund: 0 });
         }
     }
+}
+
+/// Guards against losing a heap by forgetting the option, and against keeping one by mistake.
+fn require_fitting_persistence(
+    flags: UpgradeFlags,
+    old: &Program,
+    new: &Program,
+) -> Result<(), Reject> {
+    let persistence = flags.wasm_memory_persistence;
+    require!(
+        persistence.is_some() || !old.expects_its_heap_kept(),
+        CanisterContractViolation,
+        "Missing upgrade option: the old module's heap persists, so set `wasm_memory_persistence`"
+    );
+    require!(
+        persistence != Some(WasmMemoryPersistence::Keep) || new.expects_its_heap_kept(),
+        CanisterContractViolation,
+        "Invalid upgrade option: the new module does not expect a kept heap"
+    );
+    Ok(())
 }

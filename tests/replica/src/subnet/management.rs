@@ -18,9 +18,8 @@ use super::Subnet;
 use super::canister::Canister;
 use super::messaging::{Output, Request};
 use crate::reject::{Answer, Reject, require};
-use crate::system_state::SystemState;
 
-const CREATE: &str = "provisional_create_canister_with_cycles";
+pub const CREATE: &str = "provisional_create_canister_with_cycles";
 const DEFAULT_CYCLES: u128 = 100_000_000_000_000;
 
 /// The library's own type decodes a module byte by byte, which is slow.
@@ -39,24 +38,7 @@ impl Subnet {
         method: &str,
         arg: &[u8],
     ) -> Result<Option<&mut Canister>, Reject> {
-        let id = match method {
-            CREATE => return Ok(None),
-            "install_chunked_code" => decode::<InstallChunkedCodeArgs>(arg)?.target_canister,
-            "canister_status"
-            | "clear_chunk_store"
-            | "delete_canister"
-            | "deposit_cycles"
-            | "fetch_canister_logs"
-            | "install_code"
-            | "provisional_top_up_canister"
-            | "start_canister"
-            | "stop_canister"
-            | "stored_chunks"
-            | "uninstall_code"
-            | "update_settings"
-            | "upload_chunk" => decode::<CanisterIdRecord>(arg)?.canister_id,
-            _ => return Err(Reject::unsupported(format!("the management method {method}"))),
-        };
+        let Some(id) = subject(method, arg)? else { return Ok(None) };
         let canister = self.canister(id)?;
         let system = &canister.system;
         let (allowed, code) = match method {
@@ -154,14 +136,37 @@ impl Subnet {
         caller: Principal,
         args: ProvisionalCreateCanisterWithCyclesArgs,
     ) -> Answer {
-        let id = args.specified_id.unwrap_or_else(|| self.next_canister_id());
+        let id = args.specified_id.unwrap_or_else(|| self.next_canister_id(self.engine_of(caller)));
         require!(!self.canisters.contains_key(&id), CanisterIdAlreadyExists, "{id} exists");
         let mut system =
-            SystemState::new(id, caller, args.amount.map_or(Ok(DEFAULT_CYCLES), cycles)?);
+            self.new_system_state(id, caller, args.amount.map_or(Ok(DEFAULT_CYCLES), cycles)?);
         system.change_settings(args.settings.unwrap_or_default())?;
-        self.canisters.insert(id, Canister::new(system, self.time));
+        self.insert(system);
         reply((CanisterIdRecord { canister_id: id },))
     }
+}
+
+/// The canister that a management call is about. A call that creates one has none.
+pub(super) fn subject(method: &str, arg: &[u8]) -> Result<Option<Principal>, Reject> {
+    let id = match method {
+        CREATE => return Ok(None),
+        "install_chunked_code" => decode::<InstallChunkedCodeArgs>(arg)?.target_canister,
+        "canister_status"
+        | "clear_chunk_store"
+        | "delete_canister"
+        | "deposit_cycles"
+        | "fetch_canister_logs"
+        | "install_code"
+        | "provisional_top_up_canister"
+        | "start_canister"
+        | "stop_canister"
+        | "stored_chunks"
+        | "uninstall_code"
+        | "update_settings"
+        | "upload_chunk" => decode::<CanisterIdRecord>(arg)?.canister_id,
+        _ => return Err(Reject::unsupported(format!("the management method {method}"))),
+    };
+    Ok(Some(id))
 }
 
 fn join_chunks(canister: &Canister, args: &InstallChunkedCodeArgs) -> Result<Vec<u8>, Reject> {

@@ -31,6 +31,10 @@ pub struct Request {
 }
 
 impl Request {
+    pub fn is_ingress(&self) -> bool {
+        matches!(self.origin, Origin::Ingress(_))
+    }
+
     pub fn require_unexpired(&self, time: u64) -> Result<(), Reject> {
         require!(!expired(self.deadline, time), DeadlineExpired, "the call's deadline has passed");
         Ok(())
@@ -147,7 +151,7 @@ impl Canister {
     }
 
     fn can_run_tasks(&self) -> bool {
-        let price = costs::execution_fee(Entry::Task.instruction_limit());
+        let price = self.system.prices.execution(Entry::Task.instruction_limit());
         self.system.require_running().is_ok() && self.system.liquid() >= price
     }
 
@@ -212,10 +216,11 @@ impl Canister {
         self.system.in_flight.retain(|_, calls| *calls > 0);
 
         let bytes = answer.as_ref().map_or_else(|reject| reject.message.len(), Vec::len);
-        let fee = costs::CALL_BYTE_FEE * costs::MESSAGE_BYTES.min(bytes as u64) as u128;
-        let prepaid = costs::execution_fee(costs::UPDATE_INSTRUCTIONS);
+        // The prices of when the call was made, which an upgrade may have changed since.
+        let fee = call.prices.response(bytes as u64);
+        let prepaid = call.prices.execution(costs::UPDATE_INSTRUCTIONS);
         self.usage.fees += fee;
-        self.system.balance += refunded + costs::RESPONSE_RESERVE - prepaid - fee;
+        self.system.balance += refunded + call.prices.response_reserve() - prepaid - fee;
         if context.orphaned {
             self.system.balance += prepaid;
             return self.conclude(id, context, (Err(self.did_not_reply()), 0));

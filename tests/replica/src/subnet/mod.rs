@@ -1,6 +1,7 @@
 //! One subnet and its canisters, with no network around it.
 
 mod canister;
+mod engines;
 mod ingress;
 mod lifecycle;
 mod log;
@@ -16,8 +17,10 @@ use ic_management_canister_types::CanisterInstallMode;
 use pocket_ic::ErrorCode;
 
 use self::canister::Canister;
+pub use self::engines::Engine;
 pub(crate) use self::ingress::Ingress;
 use self::ingress::IngressStatus;
+pub(crate) use self::management::CREATE;
 use self::messaging::Request;
 pub use self::usage::{Footprint, Usage};
 use crate::Reject;
@@ -44,7 +47,10 @@ pub struct Subnet {
     canisters: BTreeMap<Principal, Canister>,
     management_queue: Vec<Request>,
     ingress: HashMap<MessageId, IngressStatus>,
-    canisters_numbered: u64,
+    /// Calls on their way into or out of an engine.
+    crossing: Vec<Request>,
+    engines_added: u64,
+    canisters_numbered: HashMap<Option<Engine>, u64>,
     messages_numbered: u64,
 }
 
@@ -58,7 +64,9 @@ impl Default for Subnet {
             canisters: BTreeMap::new(),
             management_queue: Vec::new(),
             ingress: HashMap::new(),
-            canisters_numbered: 0,
+            crossing: Vec::new(),
+            engines_added: 0,
+            canisters_numbered: HashMap::new(),
             messages_numbered: 0,
         }
     }
@@ -70,9 +78,8 @@ impl Subnet {
     }
 
     pub fn create(&mut self, controller: Principal, cycles: u128) -> Principal {
-        let id = self.next_canister_id();
-        let system = SystemState::new(id, controller, cycles);
-        self.canisters.insert(id, Canister::new(system, self.time));
+        let id = self.next_canister_id(None);
+        self.insert(self.new_system_state(id, controller, cycles));
         id
     }
 
@@ -128,10 +135,22 @@ impl Subnet {
         self.canisters.get_mut(&id).ok_or_else(missing)
     }
 
-    fn next_canister_id(&mut self) -> Principal {
+    fn new_system_state(&self, id: Principal, controller: Principal, cycles: u128) -> SystemState {
+        let mut system = SystemState::new(id, controller, cycles);
+        system.prices.free = self.engine_of(id).is_some();
+        system
+    }
+
+    fn insert(&mut self, system: SystemState) {
+        self.canisters.insert(system.id, Canister::new(system, self.time));
+    }
+
+    pub(crate) fn next_canister_id(&mut self, engine: Option<Engine>) -> Principal {
+        let first = engine.map_or(FIRST_CANISTER, |engine| engine.numbers().start);
+        let numbered = self.canisters_numbered.entry(engine).or_default();
         loop {
-            let id = canister_id(FIRST_CANISTER + self.canisters_numbered);
-            self.canisters_numbered += 1;
+            let id = canister_id(first + *numbered);
+            *numbered += 1;
             if !self.canisters.contains_key(&id) {
                 return id;
             }

@@ -6,7 +6,9 @@ use candid::Principal;
 
 use super::Subnet;
 use super::canister::Canister;
-use super::messaging::{Origin, Output};
+use super::engines::require_fit_to_cross;
+use super::messaging::{Origin, Output, Request};
+use crate::Reject;
 use crate::costs::{ROUND_INSTRUCTIONS, ROUNDS_BETWEEN_CHARGES};
 
 /// More rounds than any finite job should need.
@@ -14,7 +16,8 @@ const RESTLESS_ROUNDS: usize = 100_000;
 
 impl Subnet {
     /// Runs one round. Calls between canisters finish within it while their canisters have
-    /// instructions left; calls to the management canister wait for the next.
+    /// instructions left; calls to the management canister, and across an engine's boundary, wait
+    /// for the next.
     pub fn tick(&mut self) {
         self.time += self.round_nanos;
         self.round += 1;
@@ -26,6 +29,12 @@ impl Subnet {
             canister.round_instructions = 0;
             canister.mailbox.expire_calls(time);
         });
+        for request in mem::take(&mut self.crossing) {
+            match require_fit_to_cross(&request) {
+                Ok(()) => self.deliver(request),
+                Err(reject) => self.refuse(&request, reject),
+            }
+        }
         for request in mem::take(&mut self.management_queue) {
             self.manage(request);
         }
@@ -54,6 +63,7 @@ impl Subnet {
     pub fn settle(&mut self) {
         for _ in 0..RESTLESS_ROUNDS {
             let queued = !self.management_queue.is_empty()
+                || !self.crossing.is_empty()
                 || self.canisters.values().any(|canister| canister.mailbox.has_input());
             if !queued && self.next_timer().is_none_or(|due| due > self.time) {
                 return;
@@ -93,19 +103,27 @@ impl Subnet {
         outputs.into_iter().for_each(|output| self.route(output));
     }
 
+    fn deliver(&mut self, request: Request) {
+        if request.callee == Principal::management_canister() {
+            return self.management_queue.push(request);
+        }
+        match self.canister(request.callee) {
+            Ok(callee) => callee.mailbox.receive_request(request),
+            Err(missing) => self.refuse(&request, missing),
+        }
+    }
+
+    fn refuse(&mut self, request: &Request, reject: Reject) {
+        let (origin, refund) = (request.origin, request.cycles);
+        self.route(Output::Response { origin, answer: Err(reject), refund });
+    }
+
     pub(super) fn route(&mut self, output: Output) {
         match output {
-            Output::Request(request) if request.callee == Principal::management_canister() => {
-                self.management_queue.push(request);
+            Output::Request(request) if self.crosses_boundary(&request) => {
+                self.crossing.push(request)
             }
-            Output::Request(request) => match self.canister(request.callee) {
-                Ok(callee) => callee.mailbox.receive_request(request),
-                Err(missing) => self.route(Output::Response {
-                    origin: request.origin,
-                    answer: Err(missing),
-                    refund: request.cycles,
-                }),
-            },
+            Output::Request(request) => self.deliver(request),
             Output::Response { origin: Origin::Ingress(id), answer, .. } => {
                 self.ingress.entry(id).and_modify(|status| status.answer = Some(answer));
             }

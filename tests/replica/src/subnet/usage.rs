@@ -12,7 +12,8 @@ pub struct Usage {
     /// The instructions of the costliest execution.
     pub longest: u64,
     pub messages: u64,
-    /// Cycles for executions and for calls to canisters, besides the one for each instruction.
+    /// Cycles for executions and for calls to canisters, besides one for each instruction. The
+    /// second cycle that an instruction costs in a 64-bit canister is counted here.
     pub fees: u128,
     /// Cycles for receiving ingress messages.
     pub ingress_fees: u128,

@@ -1,16 +1,20 @@
 //! What one message can see, and what it has done so far.
 
 use candid::Principal;
+use ic_management_canister_types::EnvironmentVariable;
 use pocket_ic::ErrorCode;
 
 use super::stable::StableMemory;
 use crate::costs::{self, GIB};
+use crate::prices::Prices;
 use crate::reject::{Answer, Reject, require};
 use crate::system_state::{SystemState, to_u64};
 
 /// The kinds of entry point, which decide a message's limits and its legal system calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
+    /// The module's start function.
+    Start,
     /// `canister_init` and `canister_post_upgrade`.
     Init,
     PreUpgrade,
@@ -37,7 +41,7 @@ impl Entry {
 
     pub fn instruction_limit(self) -> u64 {
         match self {
-            Self::Init | Self::PreUpgrade => costs::INSTALL_INSTRUCTIONS,
+            Self::Start | Self::Init | Self::PreUpgrade => costs::INSTALL_INSTRUCTIONS,
             Self::Query | Self::ReplicatedQuery => costs::QUERY_INSTRUCTIONS,
             Self::Inspect => costs::INSPECT_INSTRUCTIONS,
             Self::Cleanup => costs::CLEANUP_INSTRUCTIONS,
@@ -49,7 +53,7 @@ impl Entry {
 
     pub(super) fn stable_access_limit(self) -> u64 {
         match self {
-            Self::Init | Self::PreUpgrade => 8 * GIB,
+            Self::Start | Self::Init | Self::PreUpgrade => 8 * GIB,
             Self::Query | Self::ReplicatedQuery | Self::Inspect => GIB,
             _ => 2 * GIB,
         }
@@ -100,8 +104,8 @@ impl Message {
 /// A function in the canister's table, and the argument to give it.
 #[derive(Clone, Copy)]
 pub struct Callback {
-    pub function: u32,
-    pub env: u32,
+    pub function: u64,
+    pub env: u64,
 }
 
 pub struct OutgoingCall {
@@ -114,11 +118,12 @@ pub struct OutgoingCall {
     pub on_reply: Callback,
     pub on_reject: Callback,
     pub on_cleanup: Option<Callback>,
+    pub prices: Prices,
 }
 
 impl OutgoingCall {
     pub fn fee(&self) -> u128 {
-        costs::request_fee((self.method.len() + self.arg.len()) as u128)
+        self.prices.request((self.method.len() + self.arg.len()) as u128)
     }
 }
 
@@ -130,6 +135,8 @@ pub struct Execution {
     pub calls: Vec<OutgoingCall>,
     pub logs: Vec<Vec<u8>>,
     pub accepted: bool,
+    /// The heap as `canister_pre_upgrade` left it, for an upgrade that keeps it.
+    pub parting_heap: Option<Vec<u8>>,
     pub(super) reply: Vec<u8>,
     pub(super) unsent_call: Option<OutgoingCall>,
     /// Instructions charged by system calls; the wasm counts its own.
@@ -146,6 +153,7 @@ impl Execution {
             calls: Vec::new(),
             logs: Vec::new(),
             accepted: false,
+            parting_heap: None,
             reply: Vec::new(),
             unsent_call: None,
             system_instructions: 0,
@@ -170,6 +178,19 @@ impl Execution {
         })
     }
 
+    pub(super) fn variables(&self) -> &[EnvironmentVariable] {
+        &self.system.settings.environment_variables
+    }
+
+    pub(super) fn variable_at(&self, index: u64) -> Result<&EnvironmentVariable, Reject> {
+        self.variables().get(index as usize).ok_or_else(|| no_variable(index))
+    }
+
+    /// The variable's index.
+    pub(super) fn variable_named(&self, name: &str) -> Result<usize, Reject> {
+        self.variables().iter().position(|it| it.name == name).ok_or_else(|| no_variable(name))
+    }
+
     /// Takes back the cycles attached to a call that will not be sent.
     pub(super) fn abandon_call(&mut self) {
         self.system.balance += self.unsent_call.take().map_or(0, |call| call.cycles);
@@ -178,7 +199,7 @@ impl Execution {
     /// Returns false if the queue to the callee is full or the canister cannot pay.
     pub(super) fn send_call(&mut self) -> Result<bool, Reject> {
         let call = self.unsent_call()?;
-        let (callee, cost) = (call.callee, call.fee() + costs::RESPONSE_RESERVE);
+        let (callee, cost) = (call.callee, call.fee() + call.prices.response_reserve());
         let queued = self.system.in_flight.get(&callee).copied().unwrap_or(0);
         let sent = queued < costs::QUEUED_CALLS && self.system.withdraw(cost).is_ok();
         if sent {
@@ -202,7 +223,8 @@ impl Execution {
     /// The limit binds installs and updates, even those that find the heap already over it.
     pub(super) fn require_heap_within_limit(&self) -> Result<(), Reject> {
         let limit = to_u64(&self.system.settings.wasm_memory_limit);
-        let limited = limit > 0 && matches!(self.message.entry, Entry::Init | Entry::Update);
+        let limited =
+            limit > 0 && matches!(self.message.entry, Entry::Start | Entry::Init | Entry::Update);
         require!(
             !limited || self.system.heap_bytes <= limit,
             CanisterWasmMemoryLimitExceeded,
@@ -216,4 +238,8 @@ impl Execution {
         self.require_heap_within_limit()?;
         self.pay_for_growth()
     }
+}
+
+fn no_variable(which: impl std::fmt::Display) -> Reject {
+    Reject::new(ErrorCode::CanisterContractViolation, format!("no environment variable {which}"))
 }

@@ -2,16 +2,19 @@
 //!
 //! Everything new goes at the end of its section, so no index in the module changes.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use wasm_encoder::{ConstExpr, Encode, ExportKind, GlobalType, MemoryType, RawSection, ValType};
 use wasmparser::{BinaryReader, Parser, Payload, TypeRef};
 
 use super::metering::{self, Meter};
+use super::width::Width;
 
 pub const HEAP: &str = "replica heap";
 pub const MARKS: &str = "replica marks";
 pub const BUDGET: &str = "replica budget";
 pub const TABLE: &str = "replica table";
+/// The start function becomes an export, so that it runs metered and only when installing.
+pub const START: &str = "replica start";
 pub const GLOBAL_PREFIX: &str = "replica global ";
 
 const TYPES: u8 = 1;
@@ -19,6 +22,7 @@ const FUNCTIONS: u8 = 3;
 const MEMORIES: u8 = 5;
 const GLOBALS: u8 = 6;
 const EXPORTS: u8 = 7;
+const START_FUNCTION: u8 = 8;
 const CODE: u8 = 10;
 const SECTION_ORDER: [u8; 11] = [1, 2, 3, 4, 5, 6, 7, 9, 12, 10, 11];
 
@@ -38,19 +42,19 @@ impl Section {
     }
 }
 
-/// The signature of the functions that replace `memory.copy` and `memory.fill`.
-struct BulkSignature;
+/// The parameters of a function that meters `memory.copy`, `memory.fill` or `memory.init`.
+struct BulkSignature([ValType; 3]);
 
 impl Encode for BulkSignature {
     fn encode(&self, sink: &mut Vec<u8>) {
         sink.push(0x60);
-        [ValType::I32; 3][..].encode(sink);
+        self.0[..].encode(sink);
         sink.push(0);
     }
 }
 
 /// `wasm` must be valid.
-pub fn instrument(wasm: &[u8]) -> Result<Vec<u8>> {
+pub fn instrument(wasm: &[u8], width: Width) -> Result<Vec<u8>> {
     let mut sections: [Section; 14] = Default::default();
     let mut exports = Vec::new();
     let mut imported_functions = 0;
@@ -58,8 +62,9 @@ pub fn instrument(wasm: &[u8]) -> Result<Vec<u8>> {
 
     for payload in Parser::new(0).parse_all(wasm) {
         let payload = payload?;
-        if let Some((id, range)) = payload.as_section().filter(|(id, _)| ![0, CODE].contains(id)) {
-            ensure!(SECTION_ORDER.contains(&id), "wasm section {id} (8 is a start function)");
+        let copied = |(id, _): &(u8, _)| ![0, START_FUNCTION, CODE].contains(id);
+        if let Some((id, range)) = payload.as_section().filter(copied) {
+            ensure!(SECTION_ORDER.contains(&id), "wasm section {id}");
             let mut reader = BinaryReader::new(&wasm[range], 0);
             let count = reader.read_var_u32()?;
             let items = reader.read_bytes(reader.bytes_remaining())?.to_vec();
@@ -83,12 +88,9 @@ pub fn instrument(wasm: &[u8]) -> Result<Vec<u8>> {
             Payload::TableSection(tables) if tables.count() > 0 => {
                 exports.push((TABLE.to_owned(), ExportKind::Table, 0));
             }
-            Payload::MemorySection(memories) => {
-                for (index, memory) in memories.into_iter().enumerate() {
-                    if index > 0 || memory?.memory64 {
-                        bail!("several memories, or a 64-bit one");
-                    }
-                }
+            Payload::MemorySection(memories) => ensure!(memories.count() <= 1, "several memories"),
+            Payload::StartSection { func, .. } => {
+                exports.push((START.to_owned(), ExportKind::Func, func))
             }
             Payload::GlobalSection(globals) => {
                 for (index, global) in (0..).zip(globals) {
@@ -108,17 +110,22 @@ pub fn instrument(wasm: &[u8]) -> Result<Vec<u8>> {
     // In a module with no memory, the first one added stands for its heap.
     while append(MEMORIES, &[&marks]) < metering::MARKS_MEMORY {}
     let counter = GlobalType { val_type: ValType::I64, mutable: true, shared: false };
-    let bulk_signature = append(TYPES, &[&BulkSignature]);
+    let address = width.address_type();
+    let copy_signature = append(TYPES, &[&BulkSignature([address; 3])]);
+    let fill_signature = append(TYPES, &[&BulkSignature([address, ValType::I32, address])]);
     let meter = Meter {
+        width,
         budget: append(GLOBALS, &[&counter, &ConstExpr::i64_const(0)]),
-        copy: imported_functions + append(FUNCTIONS, &[&bulk_signature]),
-        fill: imported_functions + append(FUNCTIONS, &[&bulk_signature]),
+        copy: imported_functions + append(FUNCTIONS, &[&copy_signature]),
+        fill: imported_functions + append(FUNCTIONS, &[&fill_signature]),
+        after_init: imported_functions + append(FUNCTIONS, &[&fill_signature]),
     };
     for (body, signature) in bodies.iter().zip(signatures) {
         append(CODE, &[&meter.rewrite(wasm, body, arities[signature as usize])?]);
     }
     append(CODE, &[&meter.copy_function()]);
     append(CODE, &[&meter.fill_function()]);
+    append(CODE, &[&meter.after_init_function()]);
 
     exports.push((HEAP.to_owned(), ExportKind::Memory, 0));
     exports.push((MARKS.to_owned(), ExportKind::Memory, metering::MARKS_MEMORY));

@@ -9,8 +9,9 @@ use wasmtime::{
 
 use super::execution::{Callback, Entry, Execution};
 use super::instrument::{BUDGET, GLOBAL_PREFIX, HEAP, MARKS, TABLE};
-use super::metering::{READ_MARKS, WIDEST_STORE, WRITE_MARKS};
+use super::metering::{MARKED_PAGES, READ_MARKS, WIDEST_STORE, WRITE_MARKS};
 use super::program::Program;
+use super::width::Width;
 use crate::costs::{PAGE, PAGE_CHARGE};
 use crate::reject::{Reject, require};
 
@@ -44,8 +45,8 @@ pub(super) struct Handles {
 }
 
 /// What system calls can reach.
-#[derive(Default)]
 pub(super) struct Host {
+    width: Width,
     handles: Option<Handles>,
     execution: Option<Execution>,
 }
@@ -67,7 +68,8 @@ impl ResourceLimiter for Host {
         desired: usize,
         maximum: Option<usize>,
     ) -> wasmtime::Result<bool> {
-        let possible = desired <= maximum.unwrap_or(1 << 32);
+        let possible = desired as u64 <= self.width.largest_heap()
+            && maximum.is_none_or(|most| desired <= most);
         if let Some(execution) = self.execution.as_mut().filter(|_| possible) {
             execution.grow_heap(desired as u64)?;
         }
@@ -91,7 +93,8 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(program: Arc<Program>) -> Result<Self, Reject> {
-        let mut store = Store::new(program.linked.module().engine(), Host::default());
+        let host = Host { width: program.width, handles: None, execution: None };
+        let mut store = Store::new(program.linked.module().engine(), host);
         store.limiter(|host| host);
         let instance = program.linked.instantiate(&mut store).map_err(trap)?;
         let added = "the instrumenter exports it";
@@ -118,6 +121,21 @@ impl Machine {
         self.kept_heap.len() as u64
     }
 
+    pub fn heap(&self) -> &[u8] {
+        &self.kept_heap
+    }
+
+    /// Replaces the heap, with whatever the module's data segments put there, by an older one.
+    pub fn adopt_heap(&mut self, mut bytes: Vec<u8>) -> Result<(), Reject> {
+        let heap = self.store.data().handles().heap;
+        bytes.resize(bytes.len().max(self.kept_heap.len()), 0);
+        let growth = (bytes.len() - self.kept_heap.len()) / PAGE;
+        heap.grow(&mut self.store, growth as u64).map_err(trap)?;
+        heap.data_mut(&mut self.store).copy_from_slice(&bytes);
+        self.kept_heap = bytes;
+        Ok(())
+    }
+
     /// Runs a message, and keeps or undoes its changes to the heap, globals and stable memory.
     pub fn run(
         &mut self,
@@ -126,7 +144,7 @@ impl Machine {
     ) -> (Execution, Cost, Result<(), Reject>) {
         let entry = execution.message.entry;
         let limit = entry.instruction_limit();
-        let Handles { budget, marks, .. } = self.store.data().handles();
+        let Handles { heap, marks, budget } = self.store.data().handles();
         budget.set(&mut self.store, Val::I64(limit.cast_signed())).expect("the budget is an i64");
         let fits = execution.require_heap_within_limit();
         self.store.data_mut().execution = Some(execution);
@@ -144,10 +162,13 @@ impl Machine {
             // An access out of bounds leaves a mark beyond the heap's own.
             let pages = self.kept_heap.len() / PAGE;
             for table in [READ_MARKS, WRITE_MARKS] {
-                marks.data_mut(&mut self.store)[table + pages..table + PAGE].fill(0);
+                marks.data_mut(&mut self.store)[table + pages..table + MARKED_PAGES].fill(0);
             }
         }
-        // After pre_upgrade the heap is either dropped or, if the upgrade fails, needed as it was.
+        // This machine is used again only if the upgrade fails, and then as it was before.
+        if keep && entry == Entry::PreUpgrade {
+            execution.parting_heap = Some(heap.data(&self.store).to_vec());
+        }
         self.finish(keep && entry != Entry::PreUpgrade);
         (execution, cost, result)
     }
@@ -160,10 +181,16 @@ impl Machine {
             }
             Target::Callback(Callback { function, env }) => {
                 let table = self.instance.get_table(&mut *store, TABLE);
-                let element = table.and_then(|table| table.get(&mut *store, function.into()));
+                let element = table.and_then(|table| table.get(&mut *store, function));
                 let callback = element.and_then(|element| element.as_func().flatten().copied());
                 let missing = || Reject::new(ErrorCode::CanisterFunctionNotFound, "no callback");
-                callback.ok_or_else(missing)?.typed::<u32, ()>(&*store)?.call(store, env)
+                let callback = callback.ok_or_else(missing)?;
+                match self.program.width {
+                    Width::Bits32 => {
+                        callback.typed::<u32, ()>(&*store)?.call(store, env.try_into()?)
+                    }
+                    Width::Bits64 => callback.typed::<u64, ()>(&*store)?.call(store, env),
+                }
             }
         }
     }
@@ -200,11 +227,9 @@ impl Machine {
     /// Wasm memory cannot shrink, so growth is undone by moving to a new instance.
     fn shrink(&mut self) {
         let mut fresh = Self::new(self.program.clone()).expect("it was instantiated before");
-        let heap = fresh.store.data().handles().heap;
-        let growth = (self.heap_bytes() - fresh.heap_bytes()) / PAGE as u64;
-        heap.grow(&mut fresh.store, growth).expect("the heap had this size before");
-        heap.data_mut(&mut fresh.store).copy_from_slice(&self.kept_heap);
-        fresh.kept_heap = std::mem::take(&mut self.kept_heap);
+        fresh
+            .adopt_heap(std::mem::take(&mut self.kept_heap))
+            .expect("the heap had this size before");
         for ((_, value), (_, kept)) in fresh.globals.iter_mut().zip(&self.globals) {
             *value = *kept;
         }

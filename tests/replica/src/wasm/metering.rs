@@ -8,11 +8,15 @@ use wasm_encoder::reencode::{Reencode, RoundtripReencoder};
 use wasm_encoder::{BlockType, Function, InstructionSink, MemArg, ValType};
 use wasmparser::{BinaryReader, FunctionBody, Operator};
 
+use super::width::Width;
+
 pub const MARKS_MEMORY: u32 = 1;
-pub const MARK_PAGES: u64 = 2;
+/// A power of two that covers the pages of the largest heap.
+pub const MARKED_PAGES: usize = 1 << 17;
+pub const MARK_PAGES: u64 = (2 * MARKED_PAGES as u64) >> 16;
 /// Where the marks memory keeps a byte for each heap page that was read, and for each written.
 pub const READ_MARKS: usize = 0;
-pub const WRITE_MARKS: usize = 1 << 16;
+pub const WRITE_MARKS: usize = MARKED_PAGES;
 /// Only the page where an access starts is marked, so a store may spill this far into the next.
 pub const WIDEST_STORE: usize = 16;
 
@@ -22,14 +26,16 @@ const SCRATCH: [ValType; 5] =
 
 /// The indices of what the instrumenter has added to the module.
 pub struct Meter {
+    pub width: Width,
     pub budget: u32,
     pub copy: u32,
     pub fill: u32,
+    pub after_init: u32,
 }
 
 struct Access {
     marks: usize,
-    offset: u32,
+    offset: u64,
     /// The type, as a position in `SCRATCH`, of the operand that lies above the address.
     operand: Option<u32>,
 }
@@ -42,8 +48,9 @@ impl Meter {
             locals.push((count, RoundtripReencoder.val_type(kind)?));
         }
         let address = arity + locals.iter().map(|(count, _)| count).sum::<u32>();
-        locals.push((1, ValType::I32));
+        locals.push((1, self.width.address_type()));
         locals.extend(SCRATCH.map(|kind| (1, kind)));
+        locals.push((1, ValType::I32));
         let mut function = Function::new(locals);
 
         // Entering a function costs 1. Code can only repeat through a call or a loop, so the
@@ -55,11 +62,16 @@ impl Meter {
             let bytes = &wasm[start..operators.original_position()];
             run_weight += weight(&operator, bytes)?;
             if let Some(access) = heap_access(bytes)? {
-                mark_access(&mut InstructionSink::new(&mut run), &access, address);
+                self.mark_access(&mut InstructionSink::new(&mut run), &access, address);
+                // A 64-bit load or store also checks its bounds.
+                run_weight += i64::from(self.width == Width::Bits64);
             }
             match operator {
                 Operator::MemoryCopy { .. } => _ = InstructionSink::new(&mut run).call(self.copy),
                 Operator::MemoryFill { .. } => _ = InstructionSink::new(&mut run).call(self.fill),
+                Operator::MemoryInit { data_index, .. } => {
+                    self.memory_init(&mut InstructionSink::new(&mut run), data_index, address);
+                }
                 _ => run.extend(bytes),
             }
             if ends_run(&operator) {
@@ -89,19 +101,45 @@ impl Meter {
         self.bulk_function(|code| _ = code.memory_fill(0), &[WRITE_MARKS])
     }
 
+    /// `memory.init` names its segment, so it stays where it is, and this function follows it.
+    pub fn after_init_function(&self) -> Function {
+        self.bulk_function(|code| _ = code.drop().drop().drop(), &[WRITE_MARKS])
+    }
+
+    fn memory_init(&self, code: &mut InstructionSink, segment: u32, address: u32) {
+        let (size, source) = (address + 1, address + 1 + SCRATCH.len() as u32);
+        code.local_set(size).local_set(source).local_tee(address);
+        code.local_get(source).local_get(size).memory_init(0, segment);
+        code.local_get(address).local_get(source).local_get(size);
+        if self.width == Width::Bits64 {
+            code.i64_extend_i32_u();
+        }
+        code.call(self.after_init);
+    }
+
     /// Does the operation, charges its bytes, and marks the range that each leading parameter starts.
     fn bulk_function(&self, operation: fn(&mut InstructionSink), ranges: &[usize]) -> Function {
         let (size, page, last_page) = (2, 3, 4);
+        let get_as_i64 = |code: &mut InstructionSink, parameter| {
+            code.local_get(parameter);
+            if self.width == Width::Bits32 {
+                code.i64_extend_i32_u();
+            }
+        };
         let mut function = Function::new([(2, ValType::I32)]);
         let code = &mut function.instructions();
         operation(code.local_get(0).local_get(1).local_get(size));
-        code.local_get(size).i32_eqz().br_if(0);
-        code.global_get(self.budget).local_get(size).i64_extend_i32_u().i64_sub();
-        code.global_set(self.budget);
+        get_as_i64(code, size);
+        code.i64_eqz().br_if(0);
+        get_as_i64(code.global_get(self.budget), size);
+        code.i64_sub().global_set(self.budget);
         for (start, &marks) in (0..).zip(ranges) {
-            code.local_get(start).i32_const(16).i32_shr_u().local_set(page);
-            code.local_get(start).local_get(size).i32_add().i32_const(1).i32_sub();
-            code.i32_const(16).i32_shr_u().local_set(last_page);
+            get_as_i64(code, start);
+            code.i64_const(16).i64_shr_u().i32_wrap_i64().local_set(page);
+            get_as_i64(code, start);
+            get_as_i64(code, size);
+            code.i64_add().i64_const(1).i64_sub();
+            code.i64_const(16).i64_shr_u().i32_wrap_i64().local_set(last_page);
             mark_page(code.loop_(BlockType::Empty).local_get(page), marks);
             code.local_get(page).i32_const(1).i32_add().local_tee(page);
             code.local_get(last_page).i32_le_u().br_if(0).end();
@@ -109,20 +147,30 @@ impl Meter {
         code.end();
         function
     }
-}
 
-fn mark_access(code: &mut InstructionSink, access: &Access, address: u32) {
-    let operand = access.operand.map(|kind| address + 1 + kind);
-    if let Some(operand) = operand {
-        code.local_set(operand);
-    }
-    code.local_tee(address).local_get(address);
-    if access.offset > 0 {
-        code.i32_const(access.offset.cast_signed()).i32_add();
-    }
-    mark_page(code.i32_const(16).i32_shr_u(), access.marks);
-    if let Some(operand) = operand {
-        code.local_get(operand);
+    fn mark_access(&self, code: &mut InstructionSink, access: &Access, address: u32) {
+        let operand = access.operand.map(|kind| address + 1 + kind);
+        if let Some(operand) = operand {
+            code.local_set(operand);
+        }
+        code.local_tee(address).local_get(address);
+        match self.width {
+            Width::Bits32 => {
+                if access.offset > 0 {
+                    code.i32_const((access.offset as u32).cast_signed()).i32_add();
+                }
+                code.i32_const(16).i32_shr_u();
+            }
+            Width::Bits64 => {
+                code.i64_const(access.offset.cast_signed()).i64_add().i64_const(16).i64_shr_u();
+                // An address beyond the marks is about to trap, and must not reach the other table.
+                code.i32_wrap_i64().i32_const(MARKED_PAGES as i32 - 1).i32_and();
+            }
+        }
+        mark_page(code, access.marks);
+        if let Some(operand) = operand {
+            code.local_get(operand);
+        }
     }
 }
 
@@ -150,7 +198,7 @@ fn heap_access(operator: &[u8]) -> Result<Option<Access>> {
         _ => return Ok(None),
     };
     let _alignment = reader.read_var_u32()?;
-    Ok(Some(Access { marks, offset: reader.read_var_u32()?, operand }))
+    Ok(Some(Access { marks, offset: reader.read_var_u64()?, operand }))
 }
 
 fn ends_run(operator: &Operator) -> bool {
@@ -183,7 +231,7 @@ fn weight(operator: &Operator, bytes: &[u8]) -> Result<i64> {
         I32DivS | I32DivU | I32RemS | I32RemU | I64DivS | I64DivU | I64RemS | I64RemU => 10,
         MemorySize { .. } => 20,
         ReturnCallIndirect { .. } => 60,
-        MemoryCopy { .. } | MemoryFill { .. } => 100,
+        MemoryCopy { .. } | MemoryFill { .. } | MemoryInit { .. } => 100,
         MemoryGrow { .. } => 300,
         F32Abs | F32Neg | F32Copysign | F64Abs | F64Neg | F64Copysign => 2,
         F32ConvertI32S | F32ConvertI64S | F64ConvertI32S | F64ConvertI64S => 3,

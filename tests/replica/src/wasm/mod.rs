@@ -8,8 +8,10 @@ mod program;
 mod stable;
 mod system_api;
 mod system_call;
+mod width;
 
 pub use execution::{Entry, Execution, Message, OutgoingCall};
+pub use instrument::START;
 pub use machine::{Cost, Machine, Target};
 pub use program::Program;
 pub use stable::StableMemory;

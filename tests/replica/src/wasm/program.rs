@@ -16,18 +16,17 @@ use wasmtime::{Config, Engine, InstancePre, Linker, Module, OptLevel};
 use super::instrument::instrument;
 use super::machine::Host;
 use super::system_api;
+use super::width::Width;
 use crate::Reject;
 
 const CACHE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/replica");
 /// Part of each cached file's name, so that a change to the metering recompiles everything.
 const INSTRUMENTER: [&str; 2] = [include_str!("instrument.rs"), include_str!("metering.rs")];
 
-static LINKER: LazyLock<Linker<Host>> = LazyLock::new(|| {
+static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     let mut config = Config::new();
     config.cranelift_opt_level(OptLevel::None).wasm_backtrace_max_frames(None);
-    let mut linker = Linker::new(&Engine::new(&config).expect("the configuration is valid"));
-    system_api::define(&mut linker).expect("each system call is defined once");
-    linker
+    Engine::new(&config).expect("the configuration is valid")
 });
 
 /// A module that is ready to instantiate.
@@ -37,6 +36,7 @@ pub struct Program {
     pub bytes: u64,
     /// Custom sections by their whole name, such as `icp:public candid:service`.
     pub metadata: BTreeMap<String, Vec<u8>>,
+    pub(super) width: Width,
     pub(super) linked: InstancePre<Host>,
 }
 
@@ -63,9 +63,27 @@ impl Program {
                 metadata.insert(section.name().to_owned(), section.data().to_vec());
             }
         }
-        let module = cached(&hash, || compile(&wasm))?;
-        let linked = LINKER.instantiate_pre(&module).map_err(Reject::unsupported)?;
-        Ok(Self { hash, bytes: installed.len() as u64, metadata, linked })
+        let width = Width::of(&wasm).map_err(invalid)?;
+        let module = cached(&hash, || compile(&wasm, width))?;
+        let mut linker = Linker::new(&ENGINE);
+        let defined = match width {
+            Width::Bits32 => system_api::define::<u32>(&mut linker),
+            Width::Bits64 => system_api::define::<u64>(&mut linker),
+        };
+        defined.expect("each system call is defined once");
+        let linked = linker.instantiate_pre(&module).map_err(Reject::unsupported)?;
+        Ok(Self { hash, bytes: installed.len() as u64, metadata, width, linked })
+    }
+
+    pub fn is_wasm64(&self) -> bool {
+        self.width == Width::Bits64
+    }
+
+    /// Whether it declares enhanced orthogonal persistence, as Motoko's modules do.
+    pub fn expects_its_heap_kept(&self) -> bool {
+        ["public", "private"].iter().any(|visibility| {
+            self.metadata.contains_key(&format!("icp:{visibility} enhanced-orthogonal-persistence"))
+        })
     }
 
     pub fn exports(&self, name: &str) -> bool {
@@ -73,10 +91,10 @@ impl Program {
     }
 }
 
-fn compile(wasm: &[u8]) -> Result<Vec<u8>, Reject> {
-    Module::validate(LINKER.engine(), wasm).map_err(invalid)?;
-    let metered = instrument(wasm).map_err(Reject::unsupported)?;
-    LINKER.engine().precompile_module(&metered).map_err(invalid)
+fn compile(wasm: &[u8], width: Width) -> Result<Vec<u8>, Reject> {
+    Module::validate(&ENGINE, wasm).map_err(invalid)?;
+    let metered = instrument(wasm, width).map_err(Reject::unsupported)?;
+    ENGINE.precompile_module(&metered).map_err(invalid)
 }
 
 fn cached(
@@ -84,7 +102,7 @@ fn cached(
     compile: impl FnOnce() -> Result<Vec<u8>, Reject>,
 ) -> Result<Module, Reject> {
     let mut key = DefaultHasher::new();
-    (hash, INSTRUMENTER, LINKER.engine().precompile_compatibility_hash()).hash(&mut key);
+    (hash, INSTRUMENTER, ENGINE.precompile_compatibility_hash()).hash(&mut key);
     let path = Path::new(CACHE).join(format!("{:016x}.cwasm", key.finish()));
     let writable = "the cache under target/ is writable";
 
@@ -97,7 +115,7 @@ fn cached(
         fs::write(&partial, compile()?).and_then(|()| fs::rename(partial, &path)).expect(writable);
     }
     // SAFETY: this function wrote the file, whole, from this engine's output, and never changes it.
-    unsafe { Module::deserialize_file(LINKER.engine(), &path) }.map_err(invalid)
+    unsafe { Module::deserialize_file(&ENGINE, &path) }.map_err(invalid)
 }
 
 fn invalid(error: impl std::fmt::Display) -> Reject {

@@ -48,7 +48,8 @@ impl<'a> SystemCall<'a> {
 
     fn charge(&mut self, instructions: u64) -> Result<(), Reject> {
         let execution = self.execution();
-        execution.system_instructions += instructions;
+        // A 64-bit size can be anything, and all charges over the limit end alike.
+        execution.system_instructions += instructions.min(costs::INSTALL_INSTRUCTIONS + 1);
         machine::within_limit(execution.system_instructions, execution.message.entry)
     }
 
@@ -63,23 +64,23 @@ impl<'a> SystemCall<'a> {
         Ok(span)
     }
 
-    pub fn read(&mut self, source: u32, size: u32, per_byte: u64) -> Result<Vec<u8>, Reject> {
-        self.charge(u64::from(size) * per_byte)?;
-        let span = self.touch(source.into(), size.into(), READ_MARKS)?;
+    pub fn read(&mut self, source: u64, size: u64, per_byte: u64) -> Result<Vec<u8>, Reject> {
+        self.charge(size.saturating_mul(per_byte))?;
+        let span = self.touch(source, size, READ_MARKS)?;
         Ok(self.0.data().handles().heap.data(&self.0)[span].to_vec())
     }
 
-    pub fn read_text(&mut self, source: u32, size: u32, per_byte: u64) -> Result<String, Reject> {
+    pub fn read_text(&mut self, source: u64, size: u64, per_byte: u64) -> Result<String, Reject> {
         Ok(String::from_utf8_lossy(&self.read(source, size, per_byte)?).into_owned())
     }
 
-    pub fn read_principal(&mut self, source: u32, size: u32) -> Result<Principal, Reject> {
+    pub fn read_principal(&mut self, source: u64, size: u64) -> Result<Principal, Reject> {
         Principal::try_from_slice(&self.read(source, size, 1)?)
             .map_err(|error| Reject::new(ErrorCode::CanisterContractViolation, error.to_string()))
     }
 
-    pub fn write_cycles(&mut self, destination: u32, cycles: u128) -> Result<(), Reject> {
-        let span = self.touch(destination.into(), 16, WRITE_MARKS)?;
+    pub fn write_cycles(&mut self, destination: u64, cycles: u128) -> Result<(), Reject> {
+        let span = self.touch(destination, 16, WRITE_MARKS)?;
         let heap = self.0.data().handles().heap.data_mut(&mut self.0);
         heap[span].copy_from_slice(&cycles.to_le_bytes());
         Ok(())
@@ -87,16 +88,16 @@ impl<'a> SystemCall<'a> {
 
     pub fn write_part(
         &mut self,
-        blob: fn(&Execution) -> &[u8],
-        destination: u32,
-        offset: u32,
-        size: u32,
+        blob: impl Fn(&Execution) -> &[u8],
+        destination: u64,
+        offset: u64,
+        size: u64,
     ) -> Result<(), Reject> {
-        self.charge(size.into())?;
-        let to = self.touch(destination.into(), size.into(), WRITE_MARKS)?;
+        self.charge(size)?;
+        let to = self.touch(destination, size, WRITE_MARKS)?;
         let (heap, host) = self.0.data().handles().heap.data_and_store_mut(&mut self.0);
         let blob = blob(host.execution());
-        let from = span(offset.into(), size.into(), blob.len() as u64, "system data")?;
+        let from = span(offset, size, blob.len() as u64, "system data")?;
         heap[to].copy_from_slice(&blob[from]);
         Ok(())
     }
