@@ -4,11 +4,10 @@ use candid::Principal;
 use notify_types::text::{clean_body, clean_title, cut};
 use notify_types::{Error, Event, Level, limits};
 
-use crate::check;
+use crate::gate::check;
 use crate::inbox::Arrival;
-use crate::storage::{
-    Account, Content, JobRecord, NEVER, ProducerId, SharedId, Store, Terms, Text, hash,
-};
+use crate::model::{NEVER, ProducerId, SharedId, Terms};
+use crate::storage::{Account, Content, JobRecord, Store, Text, hash};
 
 /// An event whose fields are valid and clean. Nothing else can become a [`Message`].
 pub struct Checked {

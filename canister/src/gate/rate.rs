@@ -2,8 +2,8 @@
 
 use notify_types::{Done, Error, Rate, Timestamp};
 
+use crate::model::time::DAY;
 use crate::storage::Bucket;
-use crate::time::DAY;
 
 /// So high that only a runaway meets it.
 pub const DEFAULT: Rate = Rate { burst: 20_000, per_day: 5_000_000 };

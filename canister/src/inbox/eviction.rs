@@ -1,7 +1,7 @@
 //! Which row goes when an inbox is full.
 
 use super::Inbox;
-use crate::storage::Entry;
+use crate::model::Entry;
 
 impl Inbox {
     /// Drops a row if the inbox holds more than `max_rows`, and returns it. Rows that are due have

@@ -5,7 +5,7 @@ use candid::Principal;
 use notify_types::{Level, Timestamp};
 
 use super::Inbox;
-use crate::storage::{Entry, ProducerId, Terms};
+use crate::model::{Entry, ProducerId, Terms};
 
 /// Unread rows that one source may hold in an inbox.
 const SOURCE_CAP: usize = 5;

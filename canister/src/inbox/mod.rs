@@ -7,8 +7,8 @@ mod reading;
 pub use flood::{Arrival, Home, Likeness, with_actor};
 use notify_types::Timestamp;
 
-use crate::storage::{Config, Entry, NEVER};
-use crate::time::DAY;
+use crate::model::time::DAY;
+use crate::model::{Config, Entry, NEVER};
 
 /// The time, and how long read rows last.
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use notify_types::{Change, Timestamp};
 
 use super::Inbox;
-use crate::storage::Entry;
+use crate::model::Entry;
 
 fn is_visible(entry: &Entry) -> bool {
     entry.held_until().is_none()

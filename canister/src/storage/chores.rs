@@ -4,7 +4,7 @@ use ic_stable_structures::StableBTreeMap;
 use notify_types::Timestamp;
 
 use super::memory::{Region, RegionId, Regions};
-use super::producers::ProducerId;
+use crate::model::ProducerId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Chore {

@@ -6,7 +6,6 @@ use bytemuck::{Pod, Zeroable};
 use candid::Principal;
 use ic_stable_structures::storable::Bound;
 use ic_stable_structures::{Memory, Storable};
-use notify_types::Level;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -90,18 +89,6 @@ impl From<PrincipalKey> for Principal {
     }
 }
 
-pub fn level_to_byte(level: Level) -> u8 {
-    match level {
-        Level::Low => 0,
-        Level::Normal => 1,
-        Level::Urgent => 2,
-    }
-}
-
-pub fn level_from_byte(byte: u8) -> Level {
-    [Level::Low, Level::Normal, Level::Urgent][usize::from(byte)]
-}
-
 /// A key that sorts by its owner's number, then by name.
 pub fn scoped_key(owner: u32, name: &str) -> Vec<u8> {
     [&owner.to_be_bytes()[..], name.as_bytes()].concat()
@@ -110,18 +97,4 @@ pub fn scoped_key(owner: u32, name: &str) -> Vec<u8> {
 /// SipHash-1-3 with a zero key. Hashes are stored, so the function is part of the layout.
 pub fn hash(bytes: &[u8]) -> u64 {
     siphasher::sip::SipHasher13::new().hash(bytes)
-}
-
-/// A level as its byte, for `#[serde(with)]`.
-pub mod level {
-    use notify_types::Level;
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub fn serialize<S: Serializer>(level: &Level, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_u8(super::level_to_byte(*level))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Level, D::Error> {
-        u8::deserialize(deserializer).map(super::level_from_byte)
-    }
 }

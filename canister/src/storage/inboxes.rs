@@ -6,17 +6,17 @@ use candid::Principal;
 use ic_stable_structures::Memory;
 use notify_types::Timestamp;
 
-use super::arena::{Arena, Block, Extent};
-use super::due_queue::{DueQueue, Period, same_list};
 use super::encoding::{PrincipalKey, document, read_document, read_record, write_record};
-use super::entry::{Entry, NEVER};
 use super::memory::{RegionId, Regions, root};
-use super::preferences::Preferences;
 use super::row_texts::Slots;
 use super::shared::SharedTexts;
-use super::slot::Slot;
-use super::table::Table;
+use super::structures::arena::{Arena, Block, Extent};
+use super::structures::due_queue::{DueQueue, Period, same_list};
+use super::structures::root_cell::RootCell;
+use super::structures::table::Table;
 use crate::inbox::{Inbox, Retention};
+use crate::model::Preferences;
+use crate::model::{Entry, NEVER};
 
 #[derive(Clone, Copy)]
 pub(super) enum Part {
@@ -61,7 +61,7 @@ pub struct InboxCounts {
 pub struct Inboxes {
     directory: Table<PrincipalKey, Record>,
     pub(super) arenas: [Arena<PrincipalKey>; 3],
-    counts: Slot<InboxCounts>,
+    counts: RootCell<InboxCounts>,
     pub shared: SharedTexts,
     pub due: DueQueue,
 }
@@ -76,7 +76,7 @@ impl Inboxes {
                 Arena::open(regions, root::TEXTS, RegionId::Texts),
                 Arena::open(regions, root::PREFERENCES, RegionId::Preferences),
             ],
-            counts: Slot::open(regions, root::INBOX_COUNTS),
+            counts: RootCell::open(regions, root::INBOX_COUNTS),
             shared: SharedTexts::open(regions),
             due: DueQueue::open(regions),
         }

@@ -7,17 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::encoding::{Cbor, scoped_key};
 use super::memory::{Region, RegionId, Regions, root};
-use super::producers::ProducerId;
-use super::shared::SharedId;
-use super::slot::Slot;
-
-/// What an event carries beside its text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Terms {
-    #[serde(with = "super::encoding::level")]
-    pub level: notify_types::Level,
-    pub expires_at: Timestamp,
-}
+use super::structures::root_cell::RootCell;
+use crate::model::ProducerId;
+use crate::model::{SharedId, Terms};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Task {
@@ -134,7 +126,7 @@ pub struct Jobs {
     /// The queued retractions that have a set, by producer, subject and id.
     retractions: StableBTreeMap<Vec<u8>, (), Region>,
     /// The producer that had the last turn.
-    turn: Slot<ProducerId>,
+    turn: RootCell<ProducerId>,
 }
 
 impl Jobs {
@@ -144,7 +136,7 @@ impl Jobs {
             queue: StableBTreeMap::init(regions.get(RegionId::JobQueue)),
             concerns: StableBTreeMap::init(regions.get(RegionId::JobConcerns)),
             retractions: StableBTreeMap::init(regions.get(RegionId::QueuedRetractions)),
-            turn: Slot::open(regions, root::JOB_TURN),
+            turn: RootCell::open(regions, root::JOB_TURN),
         }
     }
 

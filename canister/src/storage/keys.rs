@@ -7,10 +7,10 @@ use sha2::{Digest, Sha256};
 
 use super::encoding::PrincipalKey;
 use super::memory::{RegionId, Regions, root};
-use super::producers::ProducerId;
-use super::slot::Slot;
-use super::table::Table;
-use crate::time::DAY;
+use super::structures::root_cell::RootCell;
+use super::structures::table::Table;
+use crate::model::ProducerId;
+use crate::model::time::DAY;
 
 /// The first half of a SHA-256 of a key and its scope.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
@@ -43,7 +43,7 @@ impl KeyUse {
 pub struct Keys {
     tables: [Table<KeyDigest, KeyUse>; 2],
     /// The day that each table is for.
-    days: Slot<[u64; 2]>,
+    days: RootCell<[u64; 2]>,
 }
 
 impl Keys {
@@ -54,7 +54,7 @@ impl Keys {
                 Table::open(regions, root::EVEN_DAY_KEYS, EvenDayKeys, EvenDayKeysOverflow),
                 Table::open(regions, root::ODD_DAY_KEYS, OddDayKeys, OddDayKeysOverflow),
             ],
-            days: Slot::open(regions, root::KEY_DAYS),
+            days: RootCell::open(regions, root::KEY_DAYS),
         }
     }
 

@@ -8,17 +8,12 @@ use ic_stable_structures::StableBTreeMap;
 use notify_types::{Level, Timestamp, limits};
 use serde::{Deserialize, Serialize};
 
-use super::encoding::{Cbor, PrincipalKey, level_from_byte, level_to_byte, read_record};
+use super::encoding::{Cbor, PrincipalKey, read_record};
 use super::memory::{Region, RegionId, Regions, root, write_growing};
-use super::sets::Sets;
-use super::slot::Slot;
-
-/// A number that no later producer gets, whatever its name.
-pub type ProducerId = u32;
-
-/// The canister itself, as the sender of its own notices.
-pub const OWN_ID: ProducerId = 0;
-pub const OWN_NAME: &str = "notify";
+use super::structures::root_cell::RootCell;
+use super::structures::sets::Sets;
+use crate::model::terms::{level_from_byte, level_to_byte};
+use crate::model::{OWN_ID, OWN_NAME, ProducerId};
 
 /// A token bucket, and the refusals since it last gave a token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -94,7 +89,7 @@ struct Listing {
 
 pub struct Producers {
     root: Region,
-    last_id: Slot<ProducerId>,
+    last_id: RootCell<ProducerId>,
     names: StableBTreeMap<String, Cbor<Listing>, Region>,
     /// Owners and delegates. A removed producer's delegates stay here, powerless, until reclaimed.
     senders: StableBTreeMap<[u8; 32], ProducerId, Region>,
@@ -113,7 +108,7 @@ impl Producers {
     pub fn open(regions: &Regions) -> Self {
         Self {
             root: regions.get(RegionId::Root),
-            last_id: Slot::open(regions, root::LAST_PRODUCER),
+            last_id: RootCell::open(regions, root::LAST_PRODUCER),
             names: StableBTreeMap::init(regions.get(RegionId::ProducerNames)),
             senders: StableBTreeMap::init(regions.get(RegionId::Senders)),
             delegates: Sets::open(regions.get(RegionId::Delegates)),

@@ -7,10 +7,11 @@
 use bytemuck::{Pod, Zeroable};
 use candid::Principal;
 
-use super::entry::Entry;
 use super::inboxes::{OpenInbox, Part};
-use super::shared::{SharedId, SharedTexts};
+use super::shared::SharedTexts;
 use super::text::{Text, read_many, shelf};
+use crate::model::Entry;
+use crate::model::SharedId;
 
 /// A set of slots, which count from 1. 512 are enough for the largest inbox.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -5,21 +5,18 @@
 
 use bytemuck::{Pod, Zeroable, bytes_of};
 
-use super::arena::{Arena, Block, Extent};
 use super::encoding::{read_record, write_record};
 use super::memory::{Region, RegionId, Regions, root, write_growing};
-use super::slot::Slot;
+use super::structures::arena::{Arena, Block, Extent};
+use super::structures::root_cell::RootCell;
 use super::text::{Text, shelf};
+use crate::model::SharedId;
 
 const SHELF_TEXTS: u32 = 8;
 /// What one node holds without overflowing. A longer text gets a shelf to itself.
 const SHELF_BYTES: u32 = 1008;
 /// A node's key and length for each text.
 const TEXT_OVERHEAD: u32 = 6;
-
-/// A shelf's number, from 1, times [`SHELF_TEXTS`], plus the text's key. It is used again once the
-/// whole shelf has been freed.
-pub type SharedId = u32;
 
 /// By key. While a shelf is free, the first is the number of the next free shelf.
 type Holders = [u32; SHELF_TEXTS as usize];
@@ -38,12 +35,14 @@ struct State {
 }
 
 pub struct SharedTexts {
-    state: Slot<State>,
+    state: RootCell<State>,
     pub(super) shelves: Arena<u32>,
     places: Region,
     holders: Region,
 }
 
+/// An id is a shelf's number, from 1, times [`SHELF_TEXTS`], plus the text's key. It is used again
+/// once the whole shelf has been freed.
 fn split(id: SharedId) -> (u32, u16) {
     (id / SHELF_TEXTS, (id % SHELF_TEXTS) as u16)
 }
@@ -56,7 +55,7 @@ fn offset<T>(shelf: u32) -> u64 {
 impl SharedTexts {
     pub fn open(regions: &Regions) -> Self {
         Self {
-            state: Slot::open(regions, root::SHARED_STATE),
+            state: RootCell::open(regions, root::SHARED_STATE),
             shelves: Arena::open(regions, root::SHARED_TEXTS, RegionId::SharedTexts),
             places: regions.get(RegionId::SharedPlaces),
             holders: regions.get(RegionId::SharedHolders),

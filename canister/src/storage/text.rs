@@ -5,8 +5,8 @@ use candid::Principal;
 use ic_stable_structures::StableBTreeMap;
 use serde::de::IgnoredAny;
 
-use super::arena::Block;
 use super::encoding::{from_cbor, to_cbor};
+use super::structures::arena::Block;
 
 /// An event's words.
 #[derive(Clone, Debug, PartialEq, Eq)]

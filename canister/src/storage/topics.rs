@@ -2,8 +2,8 @@ use ic_stable_structures::StableBTreeMap;
 
 use super::encoding::scoped_key;
 use super::memory::{Region, RegionId, Regions};
-use super::producers::ProducerId;
-use super::sets::Sets;
+use super::structures::sets::Sets;
+use crate::model::ProducerId;
 
 #[derive(Clone, Copy)]
 pub struct Topic {

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::encoding::{PrincipalKey, document, from_cbor, read_document, scoped_key, to_cbor};
 use super::memory::{Region, RegionId, Regions, root};
-use super::producers::ProducerId;
-use super::slot::Slot;
+use super::structures::root_cell::RootCell;
+use crate::model::ProducerId;
 use crate::watchdog::{Alarms, History, Outlook};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -117,7 +117,7 @@ impl Maps {
 }
 
 pub struct Watches {
-    pub summary: Slot<WatchSummary>,
+    pub summary: RootCell<WatchSummary>,
     root: Region,
     /// Absent until a project is first watched, since each map takes a bucket of stable memory.
     maps: Option<Box<Maps>>,
@@ -132,7 +132,7 @@ fn unless_damaged<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
 impl Watches {
     pub fn open(regions: &Regions) -> Self {
         Self {
-            summary: Slot::open(regions, root::WATCH_SUMMARY),
+            summary: RootCell::open(regions, root::WATCH_SUMMARY),
             root: regions.get(RegionId::Root),
             maps: (regions.get(RegionId::Projects).size() > 0).then(|| Maps::open(regions)),
         }
@@ -258,8 +258,8 @@ impl Watches {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::time::HOUR;
     use crate::storage::Store;
-    use crate::time::HOUR;
     use crate::watchdog::{CAUSE_BYTES, Reading, Unread};
 
     #[test]

@@ -5,8 +5,10 @@ use std::collections::HashMap;
 use notify_types::{Audience, Event, Outcome, PageArgs, ProducerArgs, Settings};
 
 use super::{Canister, operator, principal};
+use crate::api::producers;
+use crate::api::reading;
+use crate::api::sending;
 use crate::gate::Message;
-use crate::{producers, reading, sending};
 
 fn colliding_subjects() -> [String; 2] {
     let mut seen = HashMap::new();

@@ -10,10 +10,10 @@ use ic_stable_structures::DefaultMemoryImpl;
 use notify_types::{Error, Settings, Timestamp};
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::access::{Call, Caller, Role, serve};
-use crate::settings;
+use crate::api::access::{Call, Caller, Role, serve};
+use crate::api::settings;
+use crate::model::time::SECOND;
 use crate::storage::Store;
-use crate::time::SECOND;
 
 /// 2027-01-01.
 const START: Timestamp = 1_798_761_600 * SECOND;

@@ -2,9 +2,9 @@ use jiff::tz::TimeZone;
 use proptest::prelude::*;
 
 use super::{START, seeded};
-use crate::quiet_hours::Clock;
-use crate::storage::Window;
-use crate::time::SECOND;
+use crate::delivery::quiet_hours::Clock;
+use crate::model::Window;
+use crate::model::time::SECOND;
 
 /// With changes of an hour, of half an hour and of two, at midnight, and in both hemispheres.
 const ZONES: [&str; 6] = [

@@ -5,7 +5,7 @@ use notify_types::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::outlook::Outlook;
-use crate::time::DAY;
+use crate::model::time::DAY;
 
 const REARM_AFTER: Timestamp = 7 * DAY;
 const REPORT_FAILURE_AFTER: Timestamp = DAY;

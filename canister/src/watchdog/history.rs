@@ -4,7 +4,7 @@ use notify_types::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::units::{Cycles, SECONDS_PER_DAY, scale};
-use crate::time::{DAY, SECOND};
+use crate::model::time::{DAY, SECOND};
 
 const DAYS: usize = 7;
 /// A week of hourly samples, and a few to spare.
@@ -187,7 +187,7 @@ fn seconds_of(intervals: &[Interval]) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::time::HOUR;
+    use crate::model::time::HOUR;
 
     const T: Cycles = 1_000_000_000_000;
 

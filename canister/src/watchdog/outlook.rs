@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::history::{History, Step};
 use super::status::{Reading, Unread};
 use super::units::{Cycles, SECONDS_PER_DAY, scale};
-use crate::time::{HOUR, SECOND};
+use crate::model::time::{HOUR, SECOND};
 
 /// A sample stands alone once the next two polls have failed.
 const CONFIRMATION_WAIT: Timestamp = 3 * HOUR / 2;
@@ -116,7 +116,7 @@ impl Outlook {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::time::DAY;
+    use crate::model::time::DAY;
 
     /// Hourly samples of a canister that can spend its whole balance.
     fn sampled(balances: &[Cycles], idle_per_day: Cycles) -> Outlook {

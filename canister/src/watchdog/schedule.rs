@@ -5,17 +5,30 @@
 //! the heap, and bounded. What lasts is the queue in storage, where a project stays due until its
 //! visit ends: after an upgrade, the sweep goes on with the projects that it had not finished.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use candid::Principal;
 use notify_types::Timestamp;
 
-use super::calls::Ticket;
-use crate::storage::{Place, ProducerId, Store, WatchedProject};
+use crate::model::ProducerId;
+use crate::storage::{Place, Store, WatchedProject};
 
 /// Half of what the platform queues to one callee, so that an upgrade's orphans leave room. Were
 /// every poll to time out, 10,000 would take 40 minutes.
 pub const MOST_IN_FLIGHT: usize = 250;
+
+thread_local! {
+    static SCHEDULE: RefCell<Schedule> = RefCell::default();
+}
+
+pub fn with_schedule<R>(change: impl FnOnce(&mut Schedule) -> R) -> R {
+    SCHEDULE.with_borrow_mut(change)
+}
+
+/// Names a poll in flight.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Ticket(pub usize);
 
 /// One round of polls of a project, shared by those of them that have not ended.
 pub struct Visit {

@@ -8,7 +8,7 @@ use super::alarms::{Action, Alarms};
 use super::history::History;
 use super::outlook::Outlook;
 use super::status::Reading;
-use crate::time::SECOND;
+use crate::model::time::SECOND;
 
 const SEEDS: u64 = 100;
 const THRESHOLDS: [u32; 3] = [30, 14, 3];

@@ -7,7 +7,7 @@ use notify_types::{Event, Level, Timestamp};
 
 use super::alarms::{Action, Outlooks};
 use super::outlook::Outlook;
-use crate::notices;
+use crate::delivery::notices;
 use crate::storage::{Account, Store};
 
 /// Unreadable canisters that a row names, each with its cause.

@@ -10,8 +10,8 @@ use wasmparser::{Parser, Payload};
 
 use crate::support::*;
 
-/// The method through which ic-cdk-timers calls the canister itself.
-pub const TIMER_EXECUTOR: &str = "<ic-cdk internal> timer_executor";
+/// The method through which notify's timers call it.
+pub const TIMER_EXECUTOR: &str = "<notify internal> timer";
 
 fn module() -> Vec<u8> {
     let mut module = Vec::new();

@@ -2,8 +2,8 @@ use ic_stable_structures::Memory;
 use proptest::prelude::*;
 
 use super::regions;
-use crate::storage::arena::{Arena, Block, Extent};
 use crate::storage::memory::{PAGE_BYTES, RegionId, root};
+use crate::storage::structures::arena::{Arena, Block, Extent};
 use crate::tests::seeded;
 
 const OWNERS: usize = 24;

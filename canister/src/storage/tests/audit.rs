@@ -6,9 +6,10 @@ use candid::Principal;
 use notify_types::Timestamp;
 
 use crate::inbox::Retention;
+use crate::model::{NEVER, SharedId};
 use crate::storage::inboxes::{InboxCounts, Part};
 use crate::storage::text::shelf;
-use crate::storage::{NEVER, SharedId, Stage, Store, Task, Work};
+use crate::storage::{Stage, Store, Task, Work};
 
 impl Store {
     /// `owners` are all that have an inbox. With `purged_by`, what was due by then must be gone.
@@ -19,7 +20,7 @@ impl Store {
             // At time zero nothing is due, so this is the inbox as stored.
             let retention = Retention::at(
                 0,
-                &crate::storage::Config { gone_if_read_by: 0, ..self.config.clone() },
+                &crate::model::Config { gone_if_read_by: 0, ..self.config.clone() },
             );
             let open = self.inboxes.load(owner, retention);
             let entries = open.inbox.entries();

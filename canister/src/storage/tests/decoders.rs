@@ -15,10 +15,9 @@ use proptest::sample::Index;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::model::{Config, MuteRule, Preferences, Terms, Window};
 use crate::storage::encoding::{PrincipalKey, from_cbor, to_cbor};
-use crate::storage::{
-    Config, Content, JobRecord, MuteRule, Preferences, Stage, Task, Terms, Text, Window, Work,
-};
+use crate::storage::{Content, JobRecord, Stage, Task, Text, Work};
 use crate::tests::seeded;
 
 /// Where, how many bytes go, and what comes instead.

@@ -3,9 +3,9 @@ use std::collections::BTreeSet;
 use candid::Principal;
 
 use super::regions;
-use crate::storage::due_queue::DueQueue;
+use crate::model::time::{DAY, HOUR};
 use crate::storage::memory::RegionId;
-use crate::time::{DAY, HOUR};
+use crate::storage::structures::due_queue::DueQueue;
 
 #[test]
 fn long_lists_come_back_whole_when_due_and_their_space_is_used_again() {

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::regions;
 use crate::storage::encoding::hash;
 use crate::storage::memory::{RegionId, Regions, root};
-use crate::storage::table::Table;
+use crate::storage::structures::table::Table;
 use crate::tests::seeded;
 
 /// Records this large fill a bucket with seven.

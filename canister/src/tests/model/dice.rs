@@ -7,8 +7,8 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::inbox::Quiet;
+use crate::model::time::{DAY, HOUR, SECOND};
 use crate::tests::principal;
-use crate::time::{DAY, HOUR, SECOND};
 
 pub const USERS: u8 = 6;
 pub const PRODUCERS: [&str; 3] = ["shop", "feed", "cron"];

@@ -3,7 +3,7 @@
 use candid::Principal;
 use notify_types::{Event, Level, Mute, Timestamp};
 
-use crate::time::{DAY, SECOND};
+use crate::model::time::{DAY, SECOND};
 
 /// An event that has passed the gate.
 #[derive(Clone, Debug)]

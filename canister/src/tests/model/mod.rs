@@ -17,9 +17,11 @@ use notify_types::{Settings, Timestamp};
 use service::{MAX_ROWS, Service};
 
 use super::{Canister, START, operator, principal};
-use crate::budget::Budget;
-use crate::time::{DAY, HOUR};
-use crate::{reading, retention, settings};
+use crate::api::reading;
+use crate::api::settings;
+use crate::model::time::{DAY, HOUR};
+use crate::work::budget::Budget;
+use crate::work::retention;
 
 const OPERATIONS_A_GAME: u32 = 1000;
 /// Seeds that once failed. They are always played.

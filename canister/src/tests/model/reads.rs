@@ -6,7 +6,8 @@ use notify_types::{Notification, PageArgs, Timestamp};
 use super::Game;
 use super::inbox::{Inbox, Row};
 use super::service::MAX_ROWS;
-use crate::{preferences, reading};
+use crate::api::preferences;
+use crate::api::reading;
 
 impl Game {
     pub fn read_or_dismiss(&mut self) {

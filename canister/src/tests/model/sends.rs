@@ -11,9 +11,12 @@ use super::Game;
 use super::dice::PRODUCERS;
 use super::inbox::Fate;
 use super::service::{Errand, Producer, Verdict, count};
-use crate::budget::Budget;
+use crate::api::producers;
+use crate::api::sending;
+use crate::api::topics;
 use crate::tests::{operator, principal};
-use crate::{jobs, producers, sending, topics};
+use crate::work::budget::Budget;
+use crate::work::jobs;
 
 impl Game {
     fn any_producer(&mut self) -> (&'static str, Principal) {
@@ -208,7 +211,8 @@ impl Game {
         let (number, Some(mut job)) = (producer.number, producer.jobs.pop_front()) else { return };
         let stage = self.real.store.jobs.get(job.id).unwrap().stage;
         self.model.run_job(number, &mut job, stage);
-        let seen = self.real.call(owner, |call| jobs::job(call, job.id)).unwrap().unwrap();
+        let seen =
+            self.real.call(owner, |call| crate::api::jobs::job(call, job.id)).unwrap().unwrap();
         assert_eq!(seen.tally, job.tally);
         if !seen.finished {
             self.model.producer(owner).jobs.push_front(job);

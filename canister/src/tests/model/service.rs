@@ -6,9 +6,9 @@ use candid::Principal;
 use notify_types::{Event, Level, Rate, Tally, Timestamp};
 
 use super::inbox::{Fate, Inbox, Quiet, Sent};
+use crate::model::time::DAY;
 use crate::storage::Stage;
 use crate::tests::principal;
-use crate::time::DAY;
 
 pub const MAX_ROWS: usize = 12;
 

@@ -1,7 +1,7 @@
 use super::super::history::History;
 use super::super::status::{Reading, Unread};
 use super::*;
-use crate::time::HOUR;
+use crate::model::time::HOUR;
 
 const ANN: Principal = Principal::from_slice(&[1]);
 const BOB: Principal = Principal::from_slice(&[2]);

@@ -1,0 +1,6 @@
+//! The one path into an inbox, and the way back out.
+
+pub mod courier;
+pub mod notices;
+pub mod quiet_hours;
+pub mod retraction;
