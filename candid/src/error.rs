@@ -15,9 +15,10 @@ pub enum Error {
     Unauthorized { reason: String },
     /// `field` breaks a rule or a limit. The same input will be refused again.
     Invalid { field: String, reason: String },
-    /// The producer has no tokens until `retry_at`. `suppressed` counts the refusals since it last
-    /// got through, the first of which was at `since`.
-    RateLimited { retry_at: Timestamp, suppressed: u64, since: Timestamp },
+    /// The producer must wait until `retry_at`: for a token, or for the `quota` named, which is a
+    /// field of [`Quota`](crate::Quota). `suppressed` counts the refusals since it last got through,
+    /// the first of which was at `since`.
+    RateLimited { retry_at: Timestamp, suppressed: u64, since: Timestamp, quota: Option<String> },
     /// A bounded queue or table is full.
     AtCapacity { what: String },
     /// Room for later causes, since a variant in a reply can never gain a tag.
@@ -35,6 +36,9 @@ impl fmt::Display for Error {
         match self {
             Self::Unauthorized { reason } => write!(f, "unauthorized: {reason}"),
             Self::Invalid { field, reason } => write!(f, "invalid {field}: {reason}"),
+            Self::RateLimited { retry_at, quota: Some(quota), .. } => {
+                write!(f, "the quota {quota} is used up: retry at {retry_at}")
+            }
             Self::RateLimited { retry_at, suppressed, .. } => {
                 write!(f, "rate limited: {suppressed} refused, retry at {retry_at}")
             }

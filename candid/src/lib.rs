@@ -15,7 +15,8 @@ pub use operating::{Producer, ProducerArgs, Rate, Reject, Settings};
 pub use reading::{Change, Mute, Notification, Page, PageArgs, Preferences, QuietHours};
 pub use sending::{
     AppendResult, Audience, BatchItem, BatchResult, Delivery, DeliveryResult, Event, Job, Level,
-    Members, MembersResult, Outcome, Receipt, Tally,
+    Members, MembersResult, Operation, OperationResult, Outcome, Receipt, SubmitResult, Submitted,
+    Tally,
 };
 pub use watching::{CanisterRunway, Project, Runway};
 

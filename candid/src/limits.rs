@@ -16,6 +16,7 @@ pub const DATA_PAIRS: usize = 16;
 /// The keys and values of `data` together.
 pub const DATA_BYTES: usize = 2048;
 
+/// Items in `append_batch`, and operations that one `submit` answers.
 pub const BATCH_ITEMS: usize = 1000;
 /// The platform's limit on a message, and on a replicated reply.
 pub const MESSAGE_BYTES: usize = 2 * 1024 * 1024;

@@ -119,3 +119,27 @@ pub struct Members {
 }
 
 pub type MembersResult = Result<Members, Error>;
+
+/// One thing that `submit` does, as the method of the same name would.
+#[derive(CandidType, Deserialize, Clone, Debug, PartialEq, Eq)]
+pub enum Operation {
+    Append { recipient: Principal, event: Event },
+    FanOut { audience: Audience, event: Event },
+    Retract { audience: Audience, subject_ref: String },
+    AddMembers { topic: String, members: Vec<Principal> },
+    RemoveMembers { topic: String, members: Vec<Principal> },
+    DeleteTopic { topic: String },
+}
+
+/// An operation was done, now or by an earlier call.
+#[derive(CandidType, Deserialize, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Submitted {
+    /// The job that it started now, if it started one.
+    pub job: Option<u64>,
+}
+
+pub type OperationResult = Result<Submitted, Error>;
+
+/// Answers for the first operations, in order. `Invalid` is final; any other error is the last
+/// answer, and that operation is to be sent again with those after it.
+pub type SubmitResult = Result<Vec<OperationResult>, Error>;

@@ -135,7 +135,7 @@ impl From<Error> for Report {
             Self::problem(Status::Refused, "refused", cause).with_field("error", code)
         };
         match &error {
-            &Error::RateLimited { retry_at, suppressed, since } => {
+            &Error::RateLimited { retry_at, suppressed, since, .. } => {
                 // Rounded up, so that a retry at the printed second succeeds.
                 let (since, retry_at) = (utc(since), utc(retry_at.saturating_add(999_999_999)));
                 let cause = format!(

@@ -37,6 +37,7 @@ pub fn take(bucket: &mut Bucket, now: Timestamp) -> Done {
         retry_at: now + (DAY - bucket.fraction).div_ceil(bucket.per_day.into()),
         suppressed: bucket.refused,
         since: bucket.refused_since,
+        quota: None,
     })
 }
 

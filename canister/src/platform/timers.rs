@@ -38,7 +38,7 @@ pub struct Task(pub fn(Setbacks) -> Option<Timestamp>);
 pub struct Setbacks {
     /// Runs that trapped, or could not be paid for.
     pub stalls: u32,
-    /// The last of those in a row that were the task's own fault: cycles and memory were ample.
+    /// The last retries in a row that trapped although cycles and memory were ample.
     pub strikes: u32,
 }
 
@@ -149,7 +149,7 @@ fn on_request() {
         }
         with_store(|store| store.totals.update(|totals| totals.stalls += 1));
         let Setbacks { stalls, strikes } = timer.setbacks;
-        let strikes = if lacks_nothing() { strikes + 1 } else { 0 };
+        let strikes = if stalls > 0 && lacks_nothing() { strikes + 1 } else { 0 };
         (timer.due, timer.setbacks) = (time(), Setbacks { stalls: stalls + 1, strikes });
         None
     });

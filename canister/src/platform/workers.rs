@@ -43,8 +43,7 @@ static RETENTION: Task = Task(|setbacks| {
 fn next_budget(next_steps: &'static LocalKey<Cell<u64>>, setbacks: Setbacks) -> Budget {
     let steps = if setbacks.stalls > 0 { 1 } else { next_steps.get() };
     next_steps.set(steps.saturating_mul(2));
-    // The first strike may have been a slice of many steps.
-    if setbacks.strikes > STRIKES {
+    if setbacks.strikes >= STRIKES {
         ic_cdk::println!("giving up on a step of background work that trapped {STRIKES} times");
         return Budget::giving_up();
     }

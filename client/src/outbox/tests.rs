@@ -93,7 +93,7 @@ fn only_the_items_that_may_yet_pass_are_sent_again() {
     ["a", "b", "c", "d", "e"].into_iter().for_each(|title| outbox.push(titled(title)));
     let (batch, _) = outbox.next_batch(BATCH_ITEMS).unwrap();
     outbox.push(titled("f"));
-    let limited = Error::RateLimited { retry_at: 5, suppressed: 1, since: 0 };
+    let limited = Error::RateLimited { retry_at: 5, suppressed: 1, since: 0, quota: None };
     let invalid = Error::invalid("link", "no");
     let answers = vec![Ok(()), Err(limited.clone()), Ok(()), Err(invalid), Err(limited.clone())];
 

@@ -14,7 +14,9 @@ fn register_script(world: &World) -> Caller<'_> {
 #[track_caller]
 fn assert_limited<T: Debug>(answer: Result<T, Error>) -> (Timestamp, u64, Timestamp) {
     match answer {
-        Err(Error::RateLimited { retry_at, suppressed, since }) => (retry_at, suppressed, since),
+        Err(Error::RateLimited { retry_at, suppressed, since, quota: None }) => {
+            (retry_at, suppressed, since)
+        }
         other => panic!("expected RateLimited, got {other:?}"),
     }
 }
