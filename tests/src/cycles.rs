@@ -64,3 +64,41 @@ impl World {
         burn.0.try_into().expect("cycles fit in 128 bits")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn idle_fees_are_left_out_wherever_the_charging_round_falls() {
+        let world = World::new();
+        let puppet = world.install_puppet();
+        let burn = || assert_eq!(world.burn(puppet, 1 << 30), 1 << 30);
+        let at_once = world.cycles_spent(&[puppet], burn);
+        assert!((1 << 30..1 << 31).contains(&at_once));
+        for rounds in [0, 17, 49] {
+            world.jump(DAY);
+            world.ticks(rounds);
+            let over_a_day = world.cycles_spent(&[puppet], || {
+                burn();
+                world.advance(DAY);
+            });
+            assert!(over_a_day.abs_diff(at_once) < ROUNDING, "{over_a_day}, not {at_once}");
+        }
+    }
+
+    #[test]
+    #[should_panic = "the work cost nothing"]
+    fn work_that_costs_nothing_fails() {
+        let world = World::new();
+        world.cycles_spent(&[world.install_puppet()], || world.advance(DAY));
+    }
+
+    #[test]
+    #[should_panic = "appears to have earned"]
+    fn work_that_costs_less_than_nothing_fails() {
+        let world = World::new();
+        let puppet = world.install_puppet();
+        world.cycles_spent_if_any(&[puppet], || _ = world.pic.add_cycles(puppet, 1 << 30));
+    }
+}
