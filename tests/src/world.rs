@@ -31,7 +31,7 @@ impl World {
         Self::start(pocket_ic(), Time::from_nanos_since_unix_epoch(START), Some(settings))
     }
 
-    /// With a cloud engine for [`install_on_engine`](Self::install_on_engine). notify is outside it.
+    /// With notify outside a cloud engine, for [`install_on_engine`](Self::install_on_engine).
     pub fn beside_engine() -> Self {
         Self::start(pocket_ic_with_engine(), Time::from_nanos_since_unix_epoch(START), None)
     }

@@ -157,7 +157,7 @@ impl Canister {
         Reject::new(ErrorCode::CanisterDidNotReply, message)
     }
 
-    /// Collects the idle fees up to `time`, at the present size and even from below the freezing limit.
+    /// Collects the idle fees up to `time`, at the present size, even from a frozen canister.
     /// A canister that cannot pay loses its code, its data and the rest of its cycles.
     pub fn pay_idle_fees(&mut self, time: u64) {
         let seconds = (time - self.paid_until) / SECOND;

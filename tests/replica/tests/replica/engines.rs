@@ -12,7 +12,7 @@ use pocket_ic::{
 use crate::fixture::{OWNER, count, deploy, module, number, pocket_ic_with_engines};
 
 /// Its updates answer with their call's reject code and message. Those that start with `status`
-/// pass their argument to `canister_status`, and the rest call `bump` on the canister that it names.
+/// pass their argument to `canister_status`, and the rest call `bump` on the canister named.
 const ASKS: &str = r#"
 (data (i32.const 128) "bumpcanister_status")
 (table funcref (elem $replied $rejected))
