@@ -1,24 +1,15 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";
+import { findChromium } from "./tests/support/browsers.js";
 import { producerIdentity } from "./tests/support/producer-identity.js";
 
-const BROWSER_NAMES = ["chromium", "chromium-browser", "google-chrome"];
-
-function findChromium(): string {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const candidates = BROWSER_NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
-  const path = process.env.CHROMIUM_BIN ?? candidates.find((candidate) => existsSync(candidate));
-  if (!path) throw new Error("No chromium on PATH. Install it, or name it in CHROMIUM_BIN.");
-  return path;
-}
-
 export default defineConfig({
-  workers: 1,
+  // A test spends most of its time waiting for updates, and has a user of its own.
+  workers: 4,
+  fullyParallel: true,
   forbidOnly: !!process.env.CI,
   reporter: "list",
-  timeout: 60_000,
-  expect: { timeout: 15_000 },
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
   projects: [
     { name: "tests", testDir: "tests" },
     { name: "bench", testDir: "bench", testMatch: "*.ts" },

@@ -2,7 +2,7 @@
 
 import type { Page } from "@playwright/test";
 import { takeOverTimers } from "../tests/support/clock.js";
-import { gzippedBytes } from "../tests/support/size.js";
+import { BUNDLES, gzippedBytes } from "../tests/support/size.js";
 import { expect, numbered, test } from "../tests/support/test.js";
 
 const LOADS = 7;
@@ -41,7 +41,7 @@ async function markedAt(page: Page, name: string): Promise<number> {
 test.beforeEach(({ user }) => user.receive(...numbered(50)));
 
 test("size", async () => {
-  for (const file of ["notify-bell.js", "inbox.js"]) {
+  for (const file of [...BUNDLES, "inbox.js"]) {
     await report(`${file}, gzipped, without agent-js`, { bytes: gzippedBytes(file) });
   }
 });
@@ -97,6 +97,8 @@ test("calls", async ({ context, load, network }) => {
   await bell.control("Load more").click();
   await expect(bell.rows).toHaveCount(40);
   await count("canister calls for Load more");
+  // The bell ignores a click on what has only just moved.
+  await context.clock.runFor(1000);
   await bell.main("Row 50").click();
   await expect.poll(() => network.argsOf("page")).not.toEqual([]);
   await count("canister calls for marking a row");

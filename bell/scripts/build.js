@@ -1,4 +1,4 @@
-// Writes the package's two bundles to dist/.
+// Writes the package's bundles to dist/.
 
 import { mkdir, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
@@ -15,9 +15,20 @@ const cssAsText = {
   },
 };
 
-async function bundle(name, options) {
+/** Leaves the panel out of the element's bundle, to be fetched from beside it. */
+const panelApart = {
+  name: "panel-apart",
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/panel\/index\.js$/ }, () => ({
+      path: "./notify-panel.js",
+      external: true,
+    }));
+  },
+};
+
+async function bundle(name, entryPoint, options) {
   const { outputFiles } = await build({
-    entryPoints: [`src/${name}.ts`],
+    entryPoints: [entryPoint],
     outdir: "dist",
     bundle: true,
     format: "esm",
@@ -39,8 +50,9 @@ async function bundle(name, options) {
 }
 
 await mkdir("dist", { recursive: true });
-await bundle("inbox");
-await bundle("notify-bell", {
+await bundle("inbox", "src/inbox.ts");
+await bundle("notify-bell", "src/notify-bell.ts", { plugins: [cssAsText, panelApart] });
+await bundle("notify-panel", "src/panel/index.tsx", {
   plugins: [cssAsText],
   // Calls to `h` are smaller than the automatic JSX runtime's.
   tsconfigRaw: { compilerOptions: { jsxFactory: "h", jsxFragmentFactory: "Fragment" } },

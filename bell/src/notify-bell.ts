@@ -5,7 +5,7 @@ import { NotifyBell } from "./element/element.js";
 export * from "./inbox.js";
 export { NotifyBell };
 export type { BellEvents } from "./element/events.js";
-export type { Icons } from "./element/icons.js";
+export type { Icons } from "./panel/icons.js";
 export { defaultStrings, type Strings } from "./element/strings.js";
 
 declare global {

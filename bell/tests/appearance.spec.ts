@@ -23,13 +23,16 @@ for (const colorScheme of ["light", "dark"] as const) {
     test("every state passes axe", async ({ load, network, user }) => {
       test.slow();
       const bell = await load({ attributes: 'page-size="4"' });
+      await bell.refresh();
       const loading = network.hold("page", "request");
       await bell.button.click();
       await expect(bell.panel).toHaveCSS("background-color", colorScheme === "dark" ? DARK : LIGHT);
       await expectAccessible(bell, "loading");
+      network.drop("page");
       await loading.drop();
       await expect(bell.panel).toContainText("offline");
       await expectAccessible(bell, "offline");
+      network.heal();
       await bell.refresh();
       await expectAccessible(bell, "empty");
 
@@ -43,7 +46,7 @@ for (const colorScheme of ["light", "dark"] as const) {
       await user.canister.mark_all_read([]);
       const claim = { title: "Claimed", kind: "claim", link: "/app/", actor: user.principal };
       await user.receive(
-        { title: "A review", kind: "review", body: "Five stars", level: "Low" },
+        { title: "A review", kind: "review", body: "Five stars. ".repeat(12), level: "Low" },
         claim,
         claim,
         { ...old, title: "Cycle runway", kind: "cycle_runway" },
@@ -51,27 +54,37 @@ for (const colorScheme of ["light", "dark"] as const) {
       await bell.refresh();
       await bell.row("Claimed").hover();
       await expectAccessible(bell, "rows");
-      await bell.control("More options", bell.row("Claimed")).click();
+      await bell.click(bell.control("More options", bell.row("Claimed")));
       await expect(bell.page.getByRole("menuitem")).toHaveCount(4);
       await expectAccessible(bell, "menu");
-      await bell.page.getByRole("menuitem", { name: "activity by" }).click();
+      await bell.click(bell.page.getByRole("menuitem", { name: "the person behind" }));
       await expectAccessible(bell, "notice");
 
       await bell.openSettings();
-      await bell.panel.getByRole("switch").click();
+      await bell.click(bell.panel.getByRole("switch"));
       await bell.panel.getByLabel("From").fill("21:00");
       await expectAccessible(bell, "settings");
-      await bell.control("Back").click();
+      await bell.click(bell.control("Back"));
+      await expectAccessible(bell, "unsaved");
+      await bell.click(bell.control("Discard"));
 
-      await bell.filter("Unread").click();
-      await bell.control("Mark all read").click();
+      await bell.click(bell.filter("Unread"));
+      await bell.click(bell.control("Mark all read"));
       await expectAccessible(bell, "nothing-unread");
       network.failWith503("page");
-      network.failWith503("dismiss");
+      network.reject("dismiss", "Your daily allowance is spent");
+      network.drop("mute");
       await bell.dismiss("Claimed");
+      await bell.choose("A review", /notifications$/);
+      await expect(bell.notices).toContainText(["Still saving"]);
       await expect(bell.alert).not.toBeEmpty();
       await expect(bell.panel).toContainText("Try again");
       await expectAccessible(bell, "failure");
+
+      network.heal();
+      await bell.page.evaluate(() => window.delegate(-60_000));
+      await expect(bell.panel).toContainText("Your sign-in has expired");
+      await expectAccessible(bell, "expired");
     });
 
     test("the theme attribute overrides the page", async ({ load }) => {
@@ -95,16 +108,57 @@ test.describe("on a phone", () => {
     const bell = await load();
     await bell.button.tap();
     await expect(bell.rows).toHaveCount(12);
-    expect(await bell.panel.boundingBox()).toEqual({ x: 8, y: 56, width: 304, height: 504 });
+    expect(await bell.panel.boundingBox()).toEqual({ x: 8, y: 58, width: 304, height: 502 });
     await expect(bell.control("Dismiss", bell.row("Row 10"))).toHaveCSS("opacity", "1");
 
+    await bell.still();
     await bell.control("More options", bell.row("Row 1")).tap();
     await expect(bell.page.getByRole("menu")).toBeInViewport({ ratio: 1 });
     await expectAccessible(bell, "phone");
+    await bell.press("Escape");
     await bell.openSettings();
+    await bell.still();
     await bell.panel.getByRole("switch").tap();
     await expect(bell.control("Save")).toBeInViewport({ ratio: 1 });
     await expectAccessible(bell, "phone-settings");
+  });
+
+  test("every control is 44 px each way, and a row's two buttons do not touch", async ({
+    load,
+    user,
+  }) => {
+    const tooSmall = (bell: Bell) =>
+      bell.page
+        .locator("notify-bell")
+        .locator("a, button, input, select")
+        .evaluateAll((controls) =>
+          controls
+            .map((control) => [control.outerHTML, control.getBoundingClientRect()] as const)
+            .filter(([, { width, height }]) => Math.min(width, height) < 44),
+        );
+    await user.receive(
+      ...numbered(2),
+      { title: "Tidal Glass was claimed", kind: "claim", body: "A collector claimed an edition." },
+      { title: "Backup failed", kind: "fail", body: "No space left on the device. ".repeat(5) },
+    );
+    const bell = await load({ attributes: 'page-size="3"' });
+    await bell.page.setViewportSize({ width: 360, height: 740 });
+    await bell.open();
+    const [dismiss, options] = await Promise.all(
+      ["Dismiss", "More options"].map((name) => bell.control(name).first().boundingBox()),
+    );
+    expect(options!.y).toBeGreaterThan(dismiss!.y + dismiss!.height);
+
+    await bell.choose("Row 2", /notifications$/);
+    await expectAccessible(bell, "touch-rows");
+    await bell.click(bell.control("More options").first());
+    await expect(bell.page.getByRole("menuitem").first()).toBeVisible();
+    expect(await tooSmall(bell)).toEqual([]);
+    await bell.press("Escape");
+    await bell.openSettings();
+    await bell.click(bell.panel.getByRole("switch"));
+    expect(await tooSmall(bell)).toEqual([]);
+    await expectAccessible(bell, "touch-settings");
   });
 });
 

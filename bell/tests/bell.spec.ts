@@ -1,4 +1,7 @@
+import type { Route } from "@playwright/test";
 import { expect, numbered, test } from "./support/test.js";
+
+const PANEL_CODE = "**/notify-panel*.js";
 
 test("signed out, it draws nothing and calls nothing", async ({ load, network }) => {
   const bell = await load({ key: undefined });
@@ -79,4 +82,35 @@ test("it keeps working after it is moved in the page", async ({ load, user }) =>
   await bell.open();
   await expect(bell.titles).toHaveText(["Still here"]);
   await expect(bell.panel).toBeInViewport({ ratio: 1 });
+});
+
+test("the badge does not wait for the panel's code, which comes when the page is idle", async ({
+  context,
+  load,
+  user,
+}) => {
+  await user.receive({ title: "Row" });
+  const asked = new Promise<Route>((resolve) => void context.route(PANEL_CODE, resolve));
+  const bell = await load();
+  await expect(bell.badge).toHaveText("1");
+  const route = await asked;
+
+  await bell.button.click();
+  await route.continue();
+  await expect(bell.titles).toHaveText(["Row"]);
+  await expect(bell.panel).toBeFocused();
+});
+
+test("it says so if the panel's code cannot be loaded", async ({ context, load }) => {
+  await context.route(PANEL_CODE, (route) => route.abort());
+  const bell = await load();
+  await bell.button.click();
+  await expect(bell.panel).toBeVisible();
+  const shown = await bell.panel.evaluate((panel) => getComputedStyle(panel, "::before").content);
+  expect(shown).toContain("Try reloading the page");
+  expect(await bell.events()).toContainEqual(["error", "offline"]);
+
+  await context.unrouteAll();
+  await bell.button.click();
+  await bell.open();
 });

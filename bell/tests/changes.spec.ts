@@ -1,27 +1,27 @@
-import type { Bell } from "./support/bell.js";
-import { expect, numbered, test } from "./support/test.js";
+import { quoted, type Bell } from "./support/bell.js";
+import { expect, NO_RETRIES, numbered, test } from "./support/test.js";
 
 const CHANGES = [
   {
     method: "mark_read",
-    make: (bell: Bell) => bell.main("Row 2").click(),
+    make: (bell: Bell) => bell.click(bell.main("Row 2")),
     unread: ["Row 3", "Row 1"],
     rows: 3,
-    message: "Couldn’t mark that as read.",
+    message: `Couldn’t mark ${quoted("Row 2")} as read.`,
   },
   {
     method: "mark_all_read",
-    make: (bell: Bell) => bell.control("Mark all read").click(),
+    make: (bell: Bell) => bell.click(bell.control("Mark all read")),
     unread: [],
     rows: 3,
     message: "Couldn’t mark all as read.",
   },
   {
     method: "dismiss",
-    make: (bell: Bell) => bell.dismiss("Row 2"),
+    make: (bell: Bell) => bell.dismissNow("Row 2"),
     unread: ["Row 3", "Row 1"],
     rows: 2,
-    message: "Couldn’t dismiss that.",
+    message: `Couldn’t dismiss ${quoted("Row 2")}.`,
   },
 ];
 
@@ -45,11 +45,13 @@ for (const { method, make, unread, rows, message } of CHANGES) {
     await bell.refresh();
     await expectChanged();
 
-    await call.drop();
+    network.reject(method);
+    await call.refuse();
     await expect(bell.alert).toHaveText(message);
     await expect(bell.unreadTitles).toHaveCount(3);
     await expect(bell.badge).toHaveText("3");
 
+    network.heal();
     await make(bell);
     await expect(bell.alert).toBeEmpty();
     await expect.poll(user.unread).toBe(unread.length);
@@ -71,13 +73,14 @@ for (const { method, make, unread, rows, message } of CHANGES) {
     await expect(bell.unreadTitles.first()).toHaveText("Row 2");
     const shown = method === "mark_all_read" ? newest : middle;
     expect(network.argsOf(method).map((args) => args.at(-1))).toEqual([[shown.created_at]]);
+    await bell.saved();
     await expect(bell.badge).toHaveText(`${await user.unread()}`);
   });
 }
 
 test("Mark all read takes in the rows that are not loaded", async ({ openWith, user }) => {
   const bell = await openWith(numbered(5), { attributes: 'page-size="2"' });
-  await bell.control("Mark all read").click();
+  await bell.click(bell.control("Mark all read"));
   await expect.poll(user.unread).toBe(0);
 });
 
@@ -87,11 +90,11 @@ test("a count that already includes a change is not lowered twice", async ({
 }) => {
   const bell = await openWith(numbered(3));
   const call = network.hold("mark_read", "reply");
-  await bell.main("Row 1").click();
+  await bell.click(bell.main("Row 1"));
   await call.caught;
   await bell.refresh();
   await call.release();
-  await expect.poll(() => network.argsOf("page")).toHaveLength(3);
+  await bell.saved();
   await bell.refresh();
   expect(await bell.counts()).toEqual([3, 2]);
 });
@@ -101,43 +104,99 @@ test("one failure among several changes rolls back that one alone", async ({
   openWith,
   user,
 }) => {
-  const bell = await openWith(numbered(3));
+  const bell = await openWith(numbered(3), NO_RETRIES);
   const first = network.hold("dismiss", "request");
-  await bell.dismiss("Row 1");
+  await bell.dismissNow("Row 1");
   await first.caught;
-  await bell.dismiss("Row 2");
+  await bell.dismissNow("Row 2");
   await expect.poll(user.titles).toEqual(["Row 3", "Row 1"]);
   await expect(bell.badge).toHaveText("1");
 
-  await first.drop();
+  await first.refuse();
   await expect(bell.titles).toHaveText(["Row 3", "Row 1"]);
   await expect(bell.badge).toHaveText("2");
-  expect(await bell.events()).toContainEqual(["error", "dismiss"]);
-  await bell.control("Close").click();
-  await expect(bell.alert).toBeEmpty();
+  expect(await bell.events()).toContainEqual(["error", "dismiss error"]);
 });
 
-test("when only the reply is lost, the change shows after all", async ({ network, openWith }) => {
+test("each failure is told, names its row, and is closed by itself", async ({
+  network,
+  openWith,
+}) => {
+  const bell = await openWith(numbered(3));
+  const failures = bell.alert.locator("[part~=message]");
+  network.reject("dismiss");
+  network.reject("mark_read", "Canister trapped: the caller's daily allowance is spent");
+  await bell.dismissNow("Row 1");
+  await expect(failures).toHaveCount(1);
+  await bell.click(bell.main("Row 2"));
+  const second = `Couldn’t mark ${quoted("Row 2")} as read. You’ve made too many changes today`;
+  await expect(failures).toHaveText([`Couldn’t dismiss ${quoted("Row 1")}.`, second]);
+  expect(await bell.events()).toContainEqual(["error", "markRead limited"]);
+
+  await bell.click(bell.control("Close").first());
+  await expect(failures).toHaveText([second]);
+});
+
+for (const lost of ["request", "reply"] as const) {
+  test(`a change whose ${lost} is lost is no failure`, async ({ network, openWith, user }) => {
+    const bell = await openWith(numbered(2));
+    const call = network.hold("dismiss", lost);
+    await bell.dismissNow("Row 1");
+    await call.caught;
+    network.drop("*");
+    await call.drop();
+    await expect(bell.notices).toHaveText("Still saving…");
+    await expect(bell.titles).toHaveText(["Row 2"]);
+
+    network.heal();
+    await bell.saved();
+    await expect(bell.notices).toHaveCount(0);
+    await expect(bell.alert).toBeEmpty();
+    await expect(bell.badge).toHaveText("1");
+    expect(await user.titles()).toEqual(["Row 2"]);
+    expect(JSON.stringify(await bell.events())).not.toContain("dismiss");
+  });
+}
+
+test("a change that hangs is still saving within seconds, on the closed bell too", async ({
+  network,
+  openWith,
+}) => {
+  const bell = await openWith(numbered(1));
+  const call = network.hold("mark_read", "request");
+  await bell.click(bell.main("Row 1"));
+  await expect(bell.notices).toHaveText("Still saving…", { timeout: 8000 });
+  await bell.button.click();
+  await expect(bell.button).toHaveAccessibleDescription("Still saving…");
+  await expect(bell.button).toHaveCSS("border-style", "dotted");
+  await call.release();
+  await expect(bell.button).toHaveAccessibleDescription("");
+});
+
+test("the count takes in new rows while a change is under way", async ({
+  network,
+  openWith,
+  user,
+}) => {
   const bell = await openWith(numbered(2));
-  const call = network.hold("dismiss", "reply");
-  await bell.dismiss("Row 1");
-  await call.drop();
-  await expect(bell.alert).not.toBeEmpty();
-  await expect(bell.titles).toHaveText(["Row 2"]);
-  await expect(bell.badge).toHaveText("1");
+  network.drop("mark_read");
+  await bell.click(bell.main("Row 1"));
+  await user.receive({ title: "Row 3" }, { title: "Row 4" });
+  await bell.refresh();
+  expect(await bell.counts()).toEqual([2, 1, 3]);
 });
 
 test("a failure after the panel has closed is told at the next opening", async ({
   network,
   openWith,
 }) => {
-  const bell = await openWith([{ title: "Row" }]);
+  const bell = await openWith([{ title: "Row" }], NO_RETRIES);
   const call = network.hold("dismiss", "request");
   await bell.dismiss("Row");
   await bell.button.click();
   await expect(bell.button).toHaveAttribute("aria-expanded", "false");
-  await call.drop();
+  await call.refuse();
   await expect(bell.badge).toHaveText("1");
   await bell.open();
-  await expect(bell.alert).toHaveText("Couldn’t dismiss that.");
+  await expect(bell.alert).toHaveText(`Couldn’t dismiss ${quoted("Row")}.`);
 });

@@ -22,6 +22,8 @@ test("the demo's buttons send real events to two users", async ({ page }) => {
   await bell.open();
   await expect(bell.row("Tidal Glass was claimed")).toContainText("×13");
   await expect(bell.row("Cycle runway · 14 days")).toContainText("Storefront 1");
+  // The new row has only just pushed the others down.
+  await page.waitForTimeout(600);
   await bell.main("Cycle runway · 14 days").click();
   await expect(page.getByRole("main")).toContainText("/billing/storefront-1");
 

@@ -1,14 +1,10 @@
-import type { Bell } from "./support/bell.js";
+import { quoted, type Bell } from "./support/bell.js";
 import { expect, numbered, test } from "./support/test.js";
 
-async function press(bell: Bell, ...keys: string[]): Promise<void> {
-  for (const key of keys) await bell.page.keyboard.press(key);
-}
-
 async function openByKeyboard(bell: Bell): Promise<void> {
-  await press(bell, "Tab");
+  await bell.press("Tab");
   await expect(bell.button).toBeFocused();
-  await press(bell, "Enter");
+  await bell.press("Enter");
   await expect(bell.panel).toBeFocused();
   await expect(bell.rows.first()).toBeVisible();
 }
@@ -29,18 +25,18 @@ test("Tab walks the panel in order and leaves it; Escape returns to the bell", a
     bell.control("Dismiss"),
     bell.control("More options"),
   ]) {
-    await press(bell, "Tab");
+    await bell.press("Tab");
     await expect(control).toBeFocused();
     await expect(control).toHaveCSS("opacity", "1");
     await expect(control).toHaveCSS("outline-style", "solid");
   }
-  await press(bell, "Tab");
+  await bell.press("Tab");
   await expect(bell.page.getByRole("button", { name: "Account" })).toBeFocused();
   await expect(bell.panel).toBeHidden();
 
-  await press(bell, "Shift+Tab", "Space");
+  await bell.press("Shift+Tab", "Space");
   await expect(bell.panel).toBeFocused();
-  await press(bell, "ArrowDown", "Escape");
+  await bell.press("ArrowDown", "Escape");
   await expect(bell.panel).toBeHidden();
   await expect(bell.button).toBeFocused();
 });
@@ -62,12 +58,13 @@ test("arrows move among rows, Delete dismisses, and the focus is never lost", as
     ["End", "Row 1"],
     ["Delete", "Row 3"],
   ]) {
-    await press(bell, key);
+    await bell.press(key);
     await expect(bell.main(focused)).toBeFocused();
   }
-  await press(bell, "Tab", "Enter");
+  await bell.press("Tab", "Enter");
   await expect(bell.panel).toContainText("You’re all caught up");
-  await expect(bell.panel).toBeFocused();
+  await expect(bell.control("Undo")).toBeFocused();
+  await bell.press("Escape");
   await expect.poll(user.titles).toEqual([]);
 });
 
@@ -78,13 +75,13 @@ test("the focus stays on a row that coalesces to the top, and goes to a new page
   await user.receive(...numbered(5));
   const bell = await load({ attributes: 'page-size="3"' });
   await openByKeyboard(bell);
-  await press(bell, "End");
+  await bell.press("End");
   await user.receive({ title: "Row 3" });
   await bell.refresh();
   await expect(bell.titles.first()).toHaveText("Row 3");
   await expect(bell.main("Row 3")).toBeFocused();
 
-  await press(bell, "End", "Tab", "Tab", "Tab", "Enter");
+  await bell.press("End", "Tab", "Tab", "Tab", "Enter");
   await expect(bell.main("Row 2")).toBeFocused();
 });
 
@@ -92,7 +89,7 @@ test("Enter follows a link", async ({ load, user }) => {
   await user.receive({ title: "Row", link: "/app/target" });
   const bell = await load();
   await openByKeyboard(bell);
-  await press(bell, "ArrowDown", "Enter");
+  await bell.press("ArrowDown", "Enter");
   await expect(bell.page).toHaveURL(/\/app\/target$/);
   await expect.poll(user.unread).toBe(0);
 });
@@ -102,21 +99,21 @@ test("a row's menu takes the arrows, and Escape closes it alone", async ({ load,
   const bell = await load();
   const items = bell.page.getByRole("menuitem");
   await openByKeyboard(bell);
-  await press(bell, "ArrowDown", "Tab", "Tab", "Enter");
+  await bell.press("ArrowDown", "Tab", "Tab", "Enter");
   await expect(items.first()).toBeFocused();
-  await press(bell, "Delete", "End");
+  await bell.press("Delete", "End");
   await expect(items.last()).toBeFocused();
-  await press(bell, "Escape");
+  await bell.press("Escape");
   await expect(items).toHaveCount(0);
   await expect(bell.control("More options")).toBeFocused();
 
-  await press(bell, "Enter");
+  await bell.press("Enter");
   await expect(items.first()).toBeFocused();
-  await press(bell, "ArrowDown", "Enter");
+  await bell.press("ArrowDown", "Enter");
   await expect(bell.control("More options")).toBeFocused();
-  await press(bell, "Tab", "Enter");
+  await bell.press("Tab", "Enter");
   await expect(bell.control("Undo")).toHaveCount(0);
-  await expect(bell.panel).toBeFocused();
+  await expect(bell.control("More options")).toBeFocused();
 });
 
 test("a menu that is closed and opened again at once takes the focus", async ({ load, user }) => {
@@ -124,7 +121,7 @@ test("a menu that is closed and opened again at once takes the focus", async ({ 
   const bell = await load();
   const first = bell.page.getByRole("menuitem").first();
   await openByKeyboard(bell);
-  await press(bell, "ArrowDown", "Tab", "Tab", "Enter");
+  await bell.press("ArrowDown", "Tab", "Tab", "Enter");
   await expect(first).toBeFocused();
   // Within one task, so that the browser reports the two changes as one.
   await bell.page.getByRole("menu").evaluate(async (menu: HTMLElement) => {
@@ -139,13 +136,106 @@ test("settings work by keyboard", async ({ load, user }) => {
   await user.receive({ title: "Row" });
   const bell = await load();
   await openByKeyboard(bell);
-  await press(bell, "Tab", "Tab", "Enter");
+  await bell.press("Tab", "Tab", "Enter");
   await expect(bell.control("Back")).toBeFocused();
   await expect(bell.panel.getByRole("switch")).toBeVisible();
-  await press(bell, "Tab", "Space", "Tab", "ArrowUp", "Enter");
+  await bell.press("Tab", "Space", "Tab", "ArrowUp", "Enter");
   await expect.poll(async () => (await user.preferences()).quiet_hours[0]?.start).toBe("23:00");
 
-  await press(bell, "Shift+Tab", "Shift+Tab", "Enter");
+  await bell.press("Shift+Tab", "Shift+Tab", "Enter");
   await expect(bell.control("Notification settings")).toBeFocused();
   await expect(bell.titles).toHaveText(["Row"]);
+});
+
+test("a dismissal is announced, and Ctrl+Z undoes it and returns to the row", async ({
+  load,
+  user,
+}) => {
+  await user.receive(...numbered(2));
+  const bell = await load();
+  await openByKeyboard(bell);
+  await bell.press("ArrowDown", "Delete");
+  await expect(bell.panel.getByRole("status")).toContainText(`Dismissed ${quoted("Row 2")}`);
+  await bell.press("Control+z");
+  await expect(bell.main("Row 2")).toBeFocused();
+  await bell.saved();
+  expect(await user.titles()).toEqual(["Row 2", "Row 1"]);
+});
+
+test("after Unmute the focus is on the next mute, and at last on Undo", async ({ load, user }) => {
+  for (const kind of ["a", "b"]) {
+    await user.canister.mute({ kind: [kind], producer: [], subject_ref: [], actor: [] });
+  }
+  const bell = await load();
+  await bell.open();
+  await bell.openSettings();
+  await bell.control("Unmute").first().press("Enter");
+  await expect(bell.control("Unmute")).toBeFocused();
+  await bell.press("Enter");
+  await expect(bell.control("Undo")).toBeFocused();
+  await bell.press("Enter");
+  await expect(bell.control("Unmute")).toBeFocused();
+  await bell.saved();
+  expect((await user.preferences()).mutes.map(({ kind }) => kind)).toEqual([["b"]]);
+});
+
+test("after Try again the focus is on the first row", async ({ load, network, user }) => {
+  await user.receive({ title: "Row" });
+  const bell = await load();
+  network.drop("page");
+  await bell.button.click();
+  for (let round = 0; round < 2; round++) {
+    // First in place of the list, and then above it.
+    await bell.control("Try again").focus();
+    network.heal();
+    await bell.press("Enter");
+    await expect(bell.main("Row")).toBeFocused();
+    network.drop("page");
+    await bell.refresh();
+  }
+});
+
+test("Tab and Shift+Tab leave no menu or panel open behind them", async ({ load, user }) => {
+  await user.receive(...numbered(2));
+  const bell = await load();
+  const items = bell.page.getByRole("menuitem");
+  await bell.open();
+  for (const [key, next] of [
+    ["Shift+Tab", bell.control("More options").first()],
+    ["Tab", bell.main("Row 1")],
+  ] as const) {
+    await bell.control("More options").first().press("Enter");
+    await expect(items.first()).toBeFocused();
+    await bell.press(key);
+    await expect(items).toHaveCount(0);
+    await expect(next).toBeFocused();
+  }
+
+  await bell.page.evaluate(() => window.bell.before(document.createElement("input")));
+  await bell.control("Mark all read").focus();
+  await bell.press("Shift+Tab", "Shift+Tab");
+  await expect(bell.page.getByRole("textbox")).toBeFocused();
+  await expect(bell.panel).toBeHidden();
+});
+
+test("the page hears only the keys that the bell has no use for", async ({ load, user }) => {
+  await user.receive(...numbered(2));
+  await user.canister.set_quiet_hours([{ start: "22:00", end: "07:00", zone: "UTC" }]);
+  const bell = await load();
+  await bell.button.focus();
+  await bell.page.evaluate(() => {
+    for (const type of ["keydown", "keyup"] as const) {
+      document.addEventListener(type, ({ key }) => window.events.push([type, key]));
+    }
+  });
+  await bell.press("Enter");
+  await expect(bell.rows).toHaveCount(2);
+  await bell.press("ArrowDown", "Delete", "Space", "Home", "j");
+  await bell.openSettings();
+  await bell.panel.getByLabel("Time zone").press("k");
+  await bell.press("Escape");
+  await expect(bell.panel).toBeHidden();
+  await bell.press("Escape");
+  const heard = (await bell.events()).filter(([name]) => name.startsWith("key"));
+  expect(heard.join(" ")).toBe("keydown,j keyup,j keydown,Escape keyup,Escape");
 });

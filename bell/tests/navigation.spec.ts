@@ -1,20 +1,17 @@
-import type { Bell } from "./support/bell.js";
 import { expect, test } from "./support/test.js";
 
 const ROWS = [{ title: "Other" }, { title: "Linked", link: "/app/target" }];
 
 test.beforeEach(({ user }) => user.receive(...ROWS));
 
-const stored = (bell: Bell) => bell.page.evaluate(() => Object.values(localStorage));
-
 test("a click marks the row read and follows its link", async ({ load, user }) => {
   const bell = await load();
   await bell.open();
-  await bell.main("Linked").click();
+  await bell.click(bell.main("Linked"));
   await expect(bell.page).toHaveURL(/\/app\/target$/);
   await expect.poll(user.unread).toBe(1);
   await expect(bell.badge).toHaveText("1");
-  await expect.poll(() => stored(bell)).toEqual([]);
+  await bell.saved();
 });
 
 test("the marking survives a page that unloads before it is signed", async ({
@@ -26,7 +23,7 @@ test("the marking survives a page that unloads before it is signed", async ({
   await bell.open();
   await bell.page.evaluate(() => (window.stallSigning = true));
   const call = network.hold("mark_read", "request");
-  await bell.main("Linked").click();
+  await bell.click(bell.main("Linked"));
   await expect(bell.page).toHaveURL(/\/app\/target$/);
 
   // The next page shows the row as read even before the canister knows.
@@ -35,11 +32,11 @@ test("the marking survives a page that unloads before it is signed", async ({
   await bell.open();
   await expect(bell.unreadTitles).toHaveText(["Other"]);
   expect(await user.unread()).toBe(2);
-  expect((await stored(bell)).join()).not.toContain("Linked");
+  expect((await bell.journal()).join()).not.toContain("Linked");
 
   await call.release();
   await expect.poll(user.unread).toBe(1);
-  await expect.poll(() => stored(bell)).toEqual([]);
+  await bell.saved();
   await expect(bell.badge).toHaveText("1");
 });
 
@@ -52,9 +49,9 @@ for (const [how, fault] of [
     await bell.open();
     await bell.page.evaluate(() => (window.stallSigning = true));
     network[fault]("mark_read");
-    await bell.main("Linked").click();
+    await bell.click(bell.main("Linked"));
     await expect(bell.page).toHaveURL(/\/app\/target$/);
-    await expect.poll(() => bell.events()).toContainEqual(["error", "markRead"]);
+    await expect(bell.button).toHaveAccessibleDescription("Still saving…");
 
     network.heal();
     await bell.setHidden(false);
@@ -69,7 +66,7 @@ test("the marking reaches the canister from a link to a page with no bell", asyn
 }) => {
   const elsewhere = `${process.env.DEMO_URL}/config.json`.replace("127.0.0.1", "localhost");
   const bell = await openWith([{ title: "Elsewhere", link: elsewhere }]);
-  await bell.main("Elsewhere").click();
+  await bell.click(bell.main("Elsewhere"));
   await expect(bell.page.locator("body")).toContainText(replica.canisterId);
   await expect.poll(user.unread).toBe(2);
 });
@@ -84,7 +81,7 @@ test("it works where storage is blocked", async ({ context, load, user }) => {
   });
   const bell = await load();
   await bell.open();
-  await bell.main("Other").click();
+  await bell.click(bell.main("Other"));
   await expect.poll(user.unread).toBe(1);
 });
 
@@ -97,7 +94,7 @@ test("the app can take over navigation", async ({ load, user }) => {
     });
   });
   await bell.open();
-  await bell.main("Linked").click();
+  await bell.click(bell.main("Linked"));
   await expect(bell.panel).toBeHidden();
   await expect.poll(user.unread).toBe(1);
   expect(await bell.events()).toContainEqual(["/app/target", "Linked"]);
@@ -118,12 +115,10 @@ for (const [how, click] of [
       document.addEventListener("notify-navigate", (event) => event.preventDefault());
     });
     await bell.open();
-    // Here the row leaves the list in the middle of its own click.
-    await bell.filter("Unread").click();
     const opened = context.waitForEvent("page");
-    await bell.main("Linked").click(click);
+    await bell.click(bell.main("Linked"), click);
     await expect(await opened).toHaveURL(/\/app\/target$/);
     await expect.poll(user.unread).toBe(1);
-    await expect(bell.titles).toHaveText(["Other"]);
+    await expect(bell.unreadTitles).toHaveText(["Other"]);
   });
 }

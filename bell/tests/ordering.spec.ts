@@ -1,6 +1,6 @@
 // Replies that are late or from a replica that is behind, other tabs, and other identities.
 
-import type { APIResponse } from "@playwright/test";
+import type { Reply } from "./support/network.js";
 import { expect, numbered, test, User } from "./support/test.js";
 
 test("a late page does not undo a change", async ({ network, openWith }) => {
@@ -9,8 +9,8 @@ test("a late page does not undo a change", async ({ network, openWith }) => {
   const lateRead = bell.refresh();
   await late.caught;
 
-  await bell.dismiss("Row 1");
-  await expect.poll(() => network.argsOf("page")).toHaveLength(3);
+  await bell.dismissNow("Row 1");
+  await bell.saved();
   await late.release();
   await lateRead;
   expect(await bell.titles.allTextContents()).toEqual(["Row 2"]);
@@ -33,25 +33,23 @@ test("a late count does not replace a newer one", async ({ load, network, user }
 });
 
 test("a replica that is behind is asked again, and never shown", async ({
-  context,
   load,
   network,
   user,
 }) => {
-  // While the clock stands still a query keeps its id, so an old signed reply still fits it.
-  await context.clock.setFixedTime(Date.now());
   await user.receive(...numbered(2));
-  let old: APIResponse | undefined;
+  let old: Reply | undefined;
   let oldReplies = 0;
-  network.inject("page", async (route) => {
-    old ??= await route.fetch();
-    await (oldReplies++ < 3 ? route.fulfill({ response: old }) : route.continue());
+  network.inject("page", async (forward) => {
+    old ??= await forward();
+    return oldReplies++ < 3 ? old : forward();
   });
-  const bell = await load();
+  // An old reply's signature is for another request.
+  const bell = await load({ agentOptions: { verifyQuerySignatures: false } });
   await bell.open();
   await user.receive({ title: "Row 3" });
 
-  await bell.control("Mark all read").click();
+  await bell.click(bell.control("Mark all read"));
   await expect(bell.unreadTitles).toHaveText(["Row 3"]);
   expect(oldReplies).toBe(4);
   expect(await bell.counts()).toEqual([2, 0, 1]);
@@ -65,7 +63,7 @@ test("tabs stay in step", async ({ load, network, user }) => {
   await second.setHidden(true);
   network.take();
 
-  await first.dismiss("Row 1");
+  await first.dismissNow("Row 1");
   await expect(second.badge).toHaveText("2");
   await user.receive({ title: "Row 4" });
   await first.refresh();
@@ -74,9 +72,9 @@ test("tabs stay in step", async ({ load, network, user }) => {
 
   await second.setHidden(false);
   await second.open();
-  await first.main("Row 2").click();
+  await first.click(first.main("Row 2"));
   await expect(second.unreadTitles).toHaveText(["Row 4", "Row 3"]);
-  await second.control("Mark all read").click();
+  await second.click(second.control("Mark all read"));
   await expect(first.unreadTitles).toHaveCount(0);
   await expect(first.badge).toHaveCount(0);
 });
@@ -87,8 +85,9 @@ test("a tab of another user hears nothing", async ({ load, replica, user }) => {
   const [mine, theirs] = [await load(), await load({ key: other.key })];
   await expect(theirs.badge).toHaveText("1");
   await mine.open();
-  await mine.dismiss("Row 1");
+  await mine.dismissNow("Row 1");
   await expect.poll(user.unread).toBe(2);
+  await mine.saved();
   await mine.refresh();
   expect(await theirs.counts()).toEqual([1]);
 });
@@ -106,7 +105,7 @@ test("nothing of the last user shows after the identity changes", async ({
   const late = network.hold("page", "reply");
   const lateRead = bell.refresh();
   const change = network.hold("dismiss", "request");
-  await bell.dismiss("Row 1");
+  await bell.dismissNow("Row 1");
   await Promise.all([late.caught, change.caught]);
 
   const textAtOnce = await bell.page.evaluate((key) => {
@@ -139,7 +138,7 @@ test("a marking left unsent is not sent for the next user", async ({
   const bell = await load();
   await bell.open();
   await bell.page.evaluate(() => (window.stallSigning = true));
-  await bell.control("Mark all read").click();
+  await bell.click(bell.control("Mark all read"));
   await bell.page.close();
 
   await expect((await load({ key: next.key })).badge).toHaveText("1");

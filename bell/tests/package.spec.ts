@@ -4,11 +4,12 @@ import { AnonymousIdentity } from "@icp-sdk/core/agent";
 import { buildSync } from "esbuild";
 import { Inbox } from "../dist/inbox.js";
 import { isLoopback } from "../src/client/agent.js";
-import { gzippedBytes } from "./support/size.js";
+import { BUNDLES, FIRST_BUNDLE, gzippedBytes } from "./support/size.js";
 import { expect, numbered, test } from "./support/test.js";
 
-test("the bell is at most 20 kB gzipped, without agent-js", () => {
-  expect(gzippedBytes("notify-bell.js")).toBeLessThanOrEqual(20_000);
+test("the bell is at most 12 kB gzipped until the badge shows, and 40 kB in all", () => {
+  expect(gzippedBytes(FIRST_BUNDLE)).toBeLessThanOrEqual(12_000);
+  expect(BUNDLES.map(gzippedBytes).reduce((a, b) => a + b)).toBeLessThanOrEqual(40_000);
 });
 
 test("a server can import the element", async () => {
@@ -17,9 +18,9 @@ test("a server can import the element", async () => {
   expect(defaultStrings.title).toBe("Notifications");
 });
 
-test("the client reads and changes an inbox alone", async ({ replica, user }) => {
+test("the client reads and changes an inbox alone", async ({ gateway, user }) => {
   await user.receive(...numbered(3));
-  const inbox = new Inbox({ ...replica, pageSize: 2 });
+  const inbox = new Inbox({ ...gateway, pageSize: 2 });
   const counts = new Set();
   inbox.subscribe((state) => counts.add(state.unread));
   inbox.setIdentity(user.identity);
@@ -35,10 +36,18 @@ test("the client reads and changes an inbox alone", async ({ replica, user }) =>
   expect([...counts]).toEqual([undefined, 3, 2]);
 
   inbox.setIdentity(new AnonymousIdentity());
-  expect(inbox.state).toEqual({ filter: "all", hasMore: false, loadingMore: false, saving: false });
+  expect(inbox.state).toEqual({
+    filter: "all",
+    listed: "all",
+    hasMore: false,
+    loadingMore: false,
+    saving: false,
+    slow: false,
+    failures: [],
+  });
 });
 
-test("the client works on the oldest agent-js that it allows", async ({ replica, user }) => {
+test("the client works on the oldest agent-js that it allows", async ({ gateway, user }) => {
   const outfile = test.info().outputPath("inbox.mjs");
   buildSync({
     entryPoints: ["dist/inbox.js"],
@@ -48,7 +57,7 @@ test("the client works on the oldest agent-js that it allows", async ({ replica,
     outfile,
   });
   await user.receive({ title: "Row" });
-  const inbox = new (await import(outfile)).Inbox(replica);
+  const inbox = new (await import(outfile)).Inbox(gateway);
   inbox.setIdentity(user.identity);
   await inbox.open();
   expect(await inbox.markAllRead()).toBe(true);
@@ -56,8 +65,8 @@ test("the client works on the oldest agent-js that it allows", async ({ replica,
   inbox.setIdentity(null);
 });
 
-test("a refusal is rolled back, with the canister's reason", async ({ replica, user }) => {
-  const inbox = new Inbox(replica);
+test("a refusal is rolled back, with the canister's reason", async ({ gateway, user }) => {
+  const inbox = new Inbox(gateway);
   inbox.setIdentity(user.identity);
   await inbox.loadPreferences();
   const hours = { start: "22:00", end: "07:00", zone: "Mars/Olympus" };
@@ -68,6 +77,37 @@ test("a refusal is rolled back, with the canister's reason", async ({ replica, u
   expect(inbox.state.preferences.quietHours).toBeUndefined();
   expect(inbox.state.failure).toMatchObject({ action: "setQuietHours", kind: "refused" });
   expect(inbox.state.failure.error.message).toContain("zone");
+  inbox.setIdentity(null);
+});
+
+test("unmute removes the mutes that have its fields, and is false if there is none", async ({
+  gateway,
+  user,
+}) => {
+  const inbox = new Inbox(gateway);
+  inbox.setIdentity(user.identity);
+  const mutes = [{ producer: "a", kind: "bid" }, { producer: "b", kind: "bid" }, { kind: "like" }];
+  await Promise.all([...mutes, { producer: "a", kind: "like" }].map((mute) => inbox.mute(mute)));
+
+  const wanted = [{ kind: "bid" }, { kind: "like" }, { kind: "other" }, {}];
+  const results = await Promise.all(wanted.map((mute) => inbox.unmute(mute)));
+  expect(results).toEqual([true, true, false, false]);
+  expect((await user.preferences()).mutes).toMatchObject([{ producer: ["a"], kind: ["like"] }]);
+  inbox.setIdentity(null);
+});
+
+test("a program is told in the end that a change got no answer", async ({
+  gateway,
+  network,
+  user,
+}) => {
+  const inbox = new Inbox(gateway);
+  inbox.setIdentity(user.identity);
+  network.drop("mute");
+  expect(await inbox.mute({ kind: "bid" })).toBe(false);
+  expect(inbox.state.failures).toMatchObject([
+    { action: "mute", kind: "offline", mute: { kind: "bid" } },
+  ]);
   inbox.setIdentity(null);
 });
 

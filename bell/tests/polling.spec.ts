@@ -1,7 +1,7 @@
 import type { Bell } from "./support/bell.js";
 import { takeOverTimers } from "./support/clock.js";
 import type { Network } from "./support/network.js";
-import { expect, test } from "./support/test.js";
+import { expect, NO_RETRIES, test } from "./support/test.js";
 
 test.beforeEach(({ context }) => takeOverTimers(context));
 
@@ -41,19 +41,19 @@ test("it reads on load, on opening, each minute while visible, and on return", a
   await user.receive({ title: "Row 4" });
   await bell.page.clock.runFor(60_000);
   await expect(bell.rows).toHaveCount(4);
-  expect(network.take()).toEqual(["page", "page"]);
+  expect(network.take().sort()).toEqual(["page", "page", "preferences", "preferences"]);
 });
 
 test("it backs off on errors, and recovers", async ({ load, network, user }) => {
   const errors = async () => (await bell.events()).filter(([name]) => name === "error").length;
   await user.receive({ title: "Row 1" });
   network.failWith503("unread_count");
-  const bell = await load();
+  const bell = await load(NO_RETRIES);
   await expect.poll(errors).toBe(1);
 
-  for (const [index, seconds] of [120, 240, 480, 900].entries()) {
-    expect(await callsIn(seconds - 2, bell, network)).toEqual([]);
-    await bell.page.clock.runFor(2000);
+  for (const [index, seconds] of [2, 4, 8, 16, 32, 64, 128, 256, 512, 900].entries()) {
+    expect(await callsIn(seconds - 1, bell, network)).toEqual([]);
+    await bell.page.clock.runFor(1000);
     await expect.poll(errors).toBe(index + 2);
   }
 

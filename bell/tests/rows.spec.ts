@@ -39,10 +39,11 @@ test("times age from minutes to a date", async ({ openWith }) => {
     [5, "5m ago"],
     [150, "2h ago"],
     [24 * 60, /^(Yesterday|24h ago|2d ago)$/],
-    [30 * 24 * 60, /^[A-Z][a-z]{2} \d+$/],
+    [30 * 24 * 60, /^[A-Z][a-z]{2} \d+(, \d{4})?$/],
+    [400 * 24 * 60, /^[A-Z][a-z]{2} \d+, \d{4}$/],
   ] as const;
   for (const [minutes, text] of ages) {
-    await bell.page.clock.setFixedTime(sent + minutes * 60_000);
+    await bell.page.clock.setFixedTime(sent + (minutes + 0.5) * 60_000);
     await bell.page.evaluate(() => (window.bell.strings = {}));
     await expect(time).toHaveText(text);
   }
@@ -58,10 +59,7 @@ test("icons are tinted by level", async ({ openWith }) => {
   await expect(bell.row("Urgent row").locator("[part~=meta]")).toContainText("Urgent");
 });
 
-test("a coalesced row has a tally and its first time; a mixed row says how many more", async ({
-  openWith,
-  user,
-}) => {
+test("a coalesced row has a tally; a mixed row says how many more", async ({ openWith, user }) => {
   const claim = { title: "Claimed", tallyBody: "{count} claims" };
   await user.receive(...Array.from({ length: 12 }, () => claim));
   const kinds = [..."abcdefgh"];
@@ -71,7 +69,7 @@ test("a coalesced row has a tally and its first time; a mixed row says how many 
 
   await expect(bell.row("Claimed").locator("[part~=pill]")).toHaveText("×12");
   await expect(bell.row("Claimed")).toContainText("12 claims");
-  await expect(bell.row("Claimed").locator("time").last()).toHaveText("First just now");
+  await expect(bell.row("Claimed").locator("time")).toHaveText(["Just now"]);
   await expect(bell.row("Kind e").locator("[part~=pill]")).toHaveText("+3 more");
   await expect(bell.row("Kind a").locator("[part~=pill]")).toHaveCount(0);
 });
@@ -81,7 +79,7 @@ test("markup is shown as text", async ({ openWith }) => {
   const bell = await openWith([
     { title: markup, body: markup, kind: "<i>kind</i>", subject: "<u>s</u>" },
   ]);
-  await bell.control("More options").click();
+  await bell.click(bell.control("More options"));
   await expect(bell.titles).toHaveText([markup]);
   await expect(bell.rows.locator("[part~=body]")).toHaveText(markup);
   await expect(bell.page.getByRole("menu")).toContainText("<i>kind</i>");
@@ -104,11 +102,11 @@ test("a link that the gate would refuse is not a link", async ({ load, network, 
     { title: "Path", link: "/a?b#c" },
     { title: "URL", link: "HTTP://localhost/" },
   );
-  network.inject("page", async (route) => {
-    const response = await route.fetch();
-    const body = await response.body();
+  network.inject("page", async (forward) => {
+    const reply = await forward();
+    const body = reply.body as Buffer;
     harmless.forEach((link, index) => body.write(unsafe[index], body.indexOf(link)));
-    await route.fulfill({ response, body });
+    return reply;
   });
   const bell = await load({ agentOptions: { verifyQuerySignatures: false } });
   await bell.open();
@@ -116,7 +114,7 @@ test("a link that the gate would refuse is not a link", async ({ load, network, 
   await expect(bell.panel.getByRole("link").locator("[part~=title]")).toHaveText(["URL", "Path"]);
 });
 
-test("long text is clamped; a click shows it all, or the menu if the row is a link", async ({
+test("long text is cut; a click or a button shows it all, and Show less cuts it again", async ({
   openWith,
   user,
 }) => {
@@ -127,32 +125,50 @@ test("long text is clamped; a click shows it all, or the menu if the row is a li
     { title: long, body },
   ]);
   const height = async (title: string) => (await bell.row(title).boundingBox())!.height;
-  expect(await height(long)).toBeLessThan(130);
-  expect(await height("Linked")).toBeLessThan(130);
+  expect(await height(long)).toBeLessThan(150);
+  expect(await height("Linked")).toBeLessThan(150);
   expect((await bell.titles.first().boundingBox())!.width).toBeLessThan(300);
 
-  await bell.choose("Linked", "Show full text");
-  await bell.main(long).click();
+  await bell.click(bell.control("Show full text", bell.row("Linked")));
+  await bell.click(bell.main(long));
   await expect.poll(() => height("Linked")).toBeGreaterThan(250);
   await expect.poll(() => height(long)).toBeGreaterThan(250);
   await expect.poll(user.unread).toBe(1);
+
+  await bell.click(bell.control("Show less", bell.row(long)));
+  await expect.poll(() => height(long)).toBeLessThan(150);
 });
 
-test("the menu shows the full text of a row that a click would take away", async ({
+test("Show full text is offered for what is cut at this width, and for nothing else", async ({
   openWith,
-  user,
 }) => {
-  const title = "A title that goes on. ".repeat(11).trim();
+  const wide = "W".repeat(30);
+  const bell = await openWith([{ title: wide }, { title: "i".repeat(60), body: "Short" }]);
+  await expect(bell.control("Show full text")).toHaveCount(0);
+  await bell.page.setViewportSize({ width: 300, height: 600 });
+  await expect(bell.control("Show full text", bell.row(wide))).toBeVisible();
+  await expect(bell.control("Show full text")).toHaveCount(1);
+  await bell.page.setViewportSize({ width: 600, height: 600 });
+  await expect(bell.control("Show full text")).toHaveCount(0);
+});
+
+test("text can be selected, which neither follows a link nor marks the row", async ({
+  openWith,
+}) => {
   const bell = await openWith([
-    { title, link: "/app/" },
-    { title: "Log", body: "Line\n".repeat(12) },
+    { title: "Plain", body: "4711" },
+    { title: "Linked", body: "0815", link: "/app/target" },
   ]);
-  await bell.filter("Unread").click();
-  for (const row of [title, "Log"]) {
-    const height = async () => (await bell.row(row).boundingBox())!.height;
-    const cut = await height();
-    await bell.choose(row, "Show full text");
-    await expect.poll(height).toBeGreaterThan(cut + 40);
+  await bell.still();
+  for (const code of ["4711", "0815"]) {
+    const { x, y } = (await bell.panel.getByText(code).boundingBox())!;
+    await bell.page.mouse.move(x + 1, y + 9);
+    await bell.page.mouse.down();
+    await bell.page.mouse.move(x + 100, y + 9, { steps: 4 });
+    await bell.page.mouse.up();
+    expect(await bell.page.evaluate(() => String(getSelection()))).toBe(code);
   }
-  expect(await user.unread()).toBe(2);
+  await expect(bell.unreadTitles).toHaveCount(2);
+  await bell.click(bell.main("Linked"));
+  await expect(bell.page).toHaveURL(/target$/);
 });

@@ -1,4 +1,5 @@
 import { Principal } from "@icp-sdk/core/principal";
+import { quoted } from "./support/bell.js";
 import { expect, numbered, test } from "./support/test.js";
 
 const actor = Principal.selfAuthenticating(Uint8Array.of(1));
@@ -6,20 +7,20 @@ const ROW = { title: "Row", kind: "price_changed", subject: "vendor:42", actor }
 
 for (const [item, listed, matching, other] of [
   [
-    "Mute “price changed” notifications",
-    "“price changed” notifications from guest",
+    `Mute ${quoted("price changed")} notifications`,
+    `${quoted("price changed")} notifications from guest`,
     { kind: ROW.kind },
     { subject: ROW.subject, actor },
   ],
   [
-    "Mute updates about vendor:42",
-    "Updates about vendor:42 from guest",
+    `Mute updates about ${quoted("Row")}`,
+    `Updates about ${quoted("Row")} from guest`,
     { subject: ROW.subject },
     { kind: ROW.kind, actor },
   ],
   [
-    `Mute activity by ${actor.toText().slice(0, 11)}…`,
-    `Activity by ${actor.toText().slice(0, 11)}…`,
+    `Mute the person behind ${quoted("Row")}`,
+    `The person behind ${quoted("Row")}`,
     { actor },
     { kind: ROW.kind },
   ],
@@ -33,11 +34,20 @@ for (const [item, listed, matching, other] of [
     const outcomes = await user.receive({ title: "A", ...matching }, { title: "B", ...other });
     expect(outcomes).toEqual(["Muted", "Appended"]);
 
+    // Its words outlast the row that they came from.
+    await user.canister.dismiss(BigUint64Array.from((await user.rows()).map(({ id }) => id)), []);
+    await bell.page.reload();
+    await bell.open();
     await bell.openSettings();
     await expect(bell.panel.getByRole("listitem")).toContainText([listed]);
-    await bell.control("Unmute").click();
+    await bell.click(bell.control("Unmute"));
     await expect(bell.panel).toContainText("Nothing is muted");
-    await expect.poll(mutes).toBe(0);
+    await bell.saved();
+    expect(await mutes()).toBe(0);
+    await bell.press("Escape");
+    await expect
+      .poll(() => bell.page.evaluate(() => JSON.stringify(localStorage)))
+      .not.toContain("Row");
   });
 }
 
@@ -45,7 +55,7 @@ test("Undo waits for the mute that it undoes", async ({ network, openWith, user 
   const bell = await openWith([ROW]);
   const mute = network.hold("mute", "request");
   await bell.choose("Row", /notifications$/);
-  await bell.control("Undo").click();
+  await bell.click(bell.control("Undo"));
   await bell.refresh();
   expect(network.argsOf("unmute")).toEqual([]);
 
@@ -56,9 +66,9 @@ test("Undo waits for the mute that it undoes", async ({ network, openWith, user 
 
 test("a mute that fails takes back its notice", async ({ network, openWith }) => {
   const bell = await openWith([ROW]);
-  network.drop("mute");
+  network.reject("mute");
   await bell.choose("Row", /notifications$/);
-  await expect(bell.alert).toHaveText("Couldn’t mute that.");
+  await expect(bell.alert).toHaveText(`Couldn’t mute ${quoted("price changed")} notifications.`);
   await expect(bell.panel.getByRole("status")).toBeEmpty();
 });
 
@@ -72,26 +82,117 @@ test("quiet hours start in the browser's zone, and can be changed and turned off
   await bell.open();
   await bell.openSettings();
   const toggle = bell.panel.getByRole("switch", { name: "Quiet hours" });
-  await toggle.click();
+  await bell.click(toggle);
   await expect.poll(saved).toEqual({ start: "22:00", end: "07:00", zone: "Europe/Berlin" });
 
   await bell.panel.getByLabel("From").fill("07:00");
   await expect(bell.panel).toContainText("Choose two different times.");
   await expect(bell.control("Save")).toBeDisabled();
   await bell.panel.getByLabel("From").fill("23:30");
-  await bell.panel.getByLabel("Time zone").selectOption("America/New York");
-  await bell.control("Save").click();
+  await bell.panel.getByLabel("Time zone").pressSequentially("New Y");
+  await bell.click(bell.control("Save"));
   await expect.poll(saved).toEqual({ start: "23:30", end: "07:00", zone: "America/New_York" });
+  await expect(bell.notices).toHaveText("Quiet hours saved");
 
   await bell.page.reload();
   await bell.open();
   await bell.openSettings();
   await expect(bell.panel.getByLabel("From")).toHaveValue("23:30");
   await expect(bell.panel.getByLabel("Time zone")).toHaveValue("America/New_York");
-  await toggle.click();
+  await bell.click(toggle);
   await expect.poll(saved).toBeUndefined();
   await bell.refresh();
   await expect(toggle).not.toBeChecked();
+
+  await bell.page.reload();
+  await bell.open();
+  await bell.openSettings();
+  await bell.click(toggle);
+  await expect.poll(saved).toEqual({ start: "23:30", end: "07:00", zone: "America/New_York" });
+});
+
+test("a zone is found by its city's name of today, and the canister knows every one", async ({
+  load,
+  user,
+}) => {
+  const hours = { start: "22:00", end: "07:00" };
+  await user.canister.set_quiet_hours([{ ...hours, zone: "Asia/Tokyo" }]);
+  const bell = await load();
+  await bell.open();
+  await bell.openSettings();
+  const field = bell.panel.getByLabel("Time zone");
+  for (const zone of ["Europe/Berlin", "UTC", "Asia/Kolkata", "Europe/Kyiv"]) {
+    await field.blur();
+    await field.pressSequentially(zone.split("/").at(-1)!);
+    await expect(field).toHaveValue(zone);
+  }
+
+  const notTheBrowsers = await field.evaluate((select: HTMLSelectElement) =>
+    [...select.options]
+      .map(({ value }) => value)
+      .filter((zone) => !Intl.supportedValuesOf("timeZone").includes(zone)),
+  );
+  for (const zone of notTheBrowsers) {
+    expect(await user.canister.set_quiet_hours([{ ...hours, zone }]), zone).toEqual({ Ok: null });
+  }
+});
+
+test("leaving an edit behind asks what to do with it", async ({ load, user }) => {
+  await user.canister.set_quiet_hours([{ start: "22:00", end: "07:00", zone: "UTC" }]);
+  const bell = await load();
+  const until = bell.panel.getByLabel("Until");
+  await bell.open();
+  await bell.openSettings();
+  await until.fill("09:00");
+  await bell.click(bell.control("Back"));
+  await expect(bell.notices).toContainText("Quiet hours have unsaved edits");
+  await bell.click(bell.control("Discard"));
+  await bell.openSettings();
+  await expect(until).toHaveValue("07:00");
+
+  await until.fill("08:00");
+  await bell.button.click();
+  await bell.open();
+  await bell.click(bell.control("Save"));
+  await expect(bell.notices).toHaveText("Quiet hours saved");
+  expect((await user.preferences()).quiet_hours[0]?.end).toBe("08:00");
+});
+
+test("a menu offers no mute that exists, and none for a row that would come anyway", async ({
+  openWith,
+  user,
+}) => {
+  await user.receive(ROW, { title: "Alarm", level: "Urgent" });
+  await user.canister.mute({ kind: [ROW.kind], producer: [], subject_ref: [], actor: [] });
+  const bell = await openWith([]);
+  const expectItems = async (title: string, items: (string | RegExp)[]) => {
+    await bell.click(bell.control("More options", bell.row(title)));
+    await expect(bell.page.getByRole("menuitem")).toHaveText(["Mark as read", ...items]);
+    await bell.press("Escape");
+  };
+  await expectItems("Alarm", ["Urgent notifications can’t be muted"]);
+  await expectItems("Row", [/updates about/, /the person/]);
+  await bell.choose("Row", /updates about/);
+  await expect(bell.notices.last()).toContainText("Urgent notifications always get through.");
+  await bell.choose("Row", /the person/);
+  await expectItems("Row", ["Already muted"]);
+});
+
+test("the app's words for a mute are given the row, where one is known", async ({
+  openWith,
+  user,
+}) => {
+  await user.canister.mute({ kind: [], producer: [], subject_ref: ["drop:7"], actor: [] });
+  const bell = await openWith([ROW]);
+  await bell.page.evaluate(() => {
+    window.bell.strings = { actor: (_, row) => `who sent a ${row?.kind}` };
+  });
+  await bell.choose("Row", "Mute who sent a price_changed");
+  await bell.openSettings();
+  await expect(bell.panel.getByRole("listitem")).toHaveText([
+    /^Updates about one item\s*Unmute$/,
+    /^Who sent a price_changed/,
+  ]);
 });
 
 test("quiet hours that cannot be saved stay in the form", async ({ load, network, user }) => {
@@ -99,9 +200,9 @@ test("quiet hours that cannot be saved stay in the form", async ({ load, network
   const bell = await load();
   await bell.open();
   await bell.openSettings();
-  network.drop("set_quiet_hours");
+  network.reject("set_quiet_hours");
   await bell.panel.getByLabel("Until").fill("08:15");
-  await bell.control("Save").click();
+  await bell.click(bell.control("Save"));
   await expect(bell.alert).toHaveText("Couldn’t save quiet hours.");
   await expect(bell.panel.getByLabel("Until")).toHaveValue("08:15");
   await expect(bell.control("Save")).toBeEnabled();
@@ -116,8 +217,8 @@ test("Clear read removes the read rows, among them one whose marking is under wa
   const marking = network.hold("mark_read", "request");
   await bell.choose("Row 2", "Mark as read");
   await bell.openSettings();
-  await bell.control("Clear read").click();
-  await bell.control("Back").click();
+  await bell.click(bell.control("Clear read"));
+  await bell.click(bell.control("Back"));
   await expect(bell.titles).toHaveText(["Row 3", "Row 1"]);
 
   await marking.release();

@@ -9,13 +9,15 @@ export function isLoopback(hostname: string): boolean {
 }
 
 /**
- * An agent for one identity, for good. A shared one could have its identity replaced under a
+ * An agent for one user, for good. A shared one could have its identity replaced under a
  * change in flight, and row ids mean something else in another user's inbox.
  */
 export function createAgent({ host, agentOptions }: InboxOptions, identity: Identity): HttpAgent {
   const send = agentOptions?.fetch ?? fetch;
   const options: HttpAgentOptions = {
     host,
+    // The inbox tries again by itself, and says so meanwhile.
+    retryTimes: 1,
     ...agentOptions,
     identity,
     fetch: (url, init) =>

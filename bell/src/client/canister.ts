@@ -9,6 +9,8 @@ import type { Transport } from "./transport.js";
 
 /** Equal ends mean no quiet hours, whereas sending none would bring back the operator's default. */
 const NO_QUIET_HOURS = { start: "00:00", end: "00:00", zone: "UTC" };
+/** Longer than a reload or a short drop of the network. */
+const PROMPT_MS = 60_000;
 
 export async function readPage(
   transport: Transport,
@@ -55,7 +57,10 @@ function call(transport: Transport, change: Change): Promise<wire.Change | wire.
     case "dismiss":
       return transport.update("dismiss", BigUint64Array.of(change.id), [change.seenUpTo]);
     case "clearRead":
-      return transport.update("clear_read");
+      // Sent late, `clear_read` would also delete what has been read since, on any device.
+      return Math.abs(Date.now() - change.at) < PROMPT_MS
+        ? transport.update("clear_read")
+        : transport.update("dismiss", BigUint64Array.from(change.ids), []);
     case "mute":
     case "unmute":
       return transport.update(change.action, fromMute(change.mute));

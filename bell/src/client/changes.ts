@@ -1,16 +1,18 @@
-// What each change does to the count, the rows and the preferences. Shown on top of the canister's
+// What each change does to the rows and the preferences. Shown on top of the canister's
 // state while a change is under way, and folded into it once the canister has agreed.
 
 import type { Mute, Preferences, QuietHours, Row } from "./model.js";
+import { muteKey } from "./mutes.js";
 
 /** Bounded by `seenUpTo`, so these may be sent twice, late, or in any order. */
-export type Marking =
+type Marking =
   | { action: "markRead" | "dismiss"; seenUpTo: bigint; id: bigint; wasUnread: boolean }
   | { action: "markAllRead"; seenUpTo: bigint };
 
 export type Change =
   | Marking
-  | { action: "clearRead"; ids: readonly bigint[] }
+  /** `ids` are the read rows that were loaded, and `at` is when, by the device's clock. */
+  | { action: "clearRead"; ids: readonly bigint[]; at: number }
   | { action: "mute" | "unmute"; mute: Mute }
   | { action: "setQuietHours"; quietHours?: QuietHours };
 
@@ -18,20 +20,29 @@ export function isMarking(change: Change): change is Marking {
   return "seenUpTo" in change;
 }
 
-export function changeUnread(unread: number, change: Change): number {
-  if (change.action === "markAllRead") return 0;
-  return "wasUnread" in change && change.wasUnread ? Math.max(unread - 1, 0) : unread;
+/** Whether the change marks or dismisses the row. */
+export function marks(change: Change, row: Row): boolean {
+  if (!isMarking(change) || row.version > change.seenUpTo) return false;
+  return change.action === "markAllRead" || row.id === change.id;
+}
+
+/** What a change is made to: a row, a mute, or else what its action names. */
+export function targetOf(change: Change): string {
+  return "id" in change ? `${change.id}` : "mute" in change ? muteKey(change.mute) : change.action;
+}
+
+/** Whether the two would end differently if they reached the canister the other way round. */
+export function mustKeepOrder(a: Change, b: Change): boolean {
+  const clears = (clearing: Change, { action }: Change): boolean =>
+    clearing.action === "clearRead" && (action === "markRead" || action === "markAllRead");
+  return clears(a, b) || clears(b, a) || (!isMarking(a) && targetOf(a) === targetOf(b));
 }
 
 /** Does no harm to rows that already show the change. */
 export function changeRows(rows: readonly Row[], change: Change): readonly Row[] {
   if (change.action === "clearRead") return rows.filter((row) => !change.ids.includes(row.id));
-  if (!isMarking(change)) return rows;
-  const isMarked = (row: Row): boolean =>
-    row.version <= change.seenUpTo && (change.action === "markAllRead" || row.id === change.id);
-  return change.action === "dismiss"
-    ? rows.filter((row) => !isMarked(row))
-    : rows.map((row) => (isMarked(row) ? { ...row, read: true } : row));
+  if (change.action === "dismiss") return rows.filter((row) => !marks(change, row));
+  return rows.map((row) => (marks(change, row) ? { ...row, read: true } : row));
 }
 
 /** Does no harm to preferences that already show the change. */
@@ -40,8 +51,4 @@ export function changePreferences(preferences: Preferences, change: Change): Pre
   if (!("mute" in change)) return preferences;
   const others = preferences.mutes.filter((mute) => muteKey(mute) !== muteKey(change.mute));
   return { ...preferences, mutes: change.action === "mute" ? [...others, change.mute] : others };
-}
-
-export function muteKey({ producer, kind, subject, actor }: Mute): string {
-  return JSON.stringify([producer, kind, subject, actor]);
 }

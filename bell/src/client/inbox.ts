@@ -2,16 +2,24 @@ import type { Identity } from "@icp-sdk/core/agent";
 import { Principal } from "@icp-sdk/core/principal";
 import type { Change } from "./changes.js";
 import { MAX_PAGE_SIZE } from "./listing.js";
-import type { Filter, InboxOptions, InboxState, Mute, QuietHours, Row } from "./model.js";
+import type { Failure, Filter, InboxOptions, InboxState, Mute, QuietHours, Row } from "./model.js";
 import { Session } from "./session.js";
 
-const SIGNED_OUT: InboxState = { filter: "all", hasMore: false, loadingMore: false, saving: false };
+const SIGNED_OUT: InboxState = {
+  filter: "all",
+  listed: "all",
+  hasMore: false,
+  loadingMore: false,
+  saving: false,
+  slow: false,
+  failures: [],
+};
 
 /**
  * The signed-in user's inbox, kept current, with no user interface.
  *
  * A change shows in `state` at once. Its promise never rejects: it resolves to true when the
- * canister has taken the change, and to false when it was rolled back (see `state.failure`).
+ * canister has taken the change, and to false when it was rolled back (see `state.failures`).
  */
 export class Inbox {
   readonly #options: InboxOptions & { pageSize: number };
@@ -43,16 +51,27 @@ export class Inbox {
     return () => this.#changes.removeEventListener("change", tell);
   };
 
-  /** Forgets the last user at once. `null` or the anonymous identity signs out and stops polling. */
+  /**
+   * Another user's identity forgets the last user at once; a renewed one carries on. `null` or the
+   * anonymous identity signs out and stops polling.
+   */
   setIdentity(identity: Identity | null | undefined): void {
     if (identity === this.#identity) return;
     this.#identity = identity;
-    this.#session?.end();
-    this.#session = undefined;
-    this.#publish();
+    if (identity?.getPrincipal().toText() !== this.#session?.principal) {
+      this.#session?.end();
+      this.#session = undefined;
+      this.#publish();
+    }
     if (!identity || identity.getPrincipal().isAnonymous()) return;
-    this.#session = new Session(this.#options, identity, this.#publish);
+    this.#session?.renew(identity);
+    this.#session ??= new Session(this.#options, identity, this.#publish);
     void this.#session.poll();
+  }
+
+  /** The time by the network's clock, which stamps the rows. Count their ages from it. */
+  now(): Date {
+    return new Date(this.#session?.transport.clock.now() ?? Date.now());
   }
 
   /** Reads now. Call it when the app knows that something was just sent. */
@@ -60,10 +79,10 @@ export class Inbox {
     await this.#session?.poll();
   }
 
-  /** Reads the first page, and keeps the rows current until `close`. */
+  /** Reads the rows, and keeps them current until `close`. */
   async open(): Promise<void> {
     if (this.#session) this.#session.watched.rows = true;
-    await this.#session?.refresh(true);
+    await this.#session?.refresh();
   }
 
   /** Reads the preferences, and keeps them current until `close`. */
@@ -74,13 +93,16 @@ export class Inbox {
 
   /** Goes back to reading the count alone. */
   close(): void {
-    if (this.#session) Object.assign(this.#session.watched, { rows: false, preferences: false });
+    if (!this.#session) return;
+    Object.assign(this.#session.watched, { rows: false, preferences: false });
+    this.#session.store.kept = [];
+    this.#publish();
   }
 
   async setFilter(filter: Filter): Promise<void> {
     if (filter === this.#state.filter) return;
     this.#session?.store.setFilter(filter);
-    await this.#session?.refresh(true);
+    await this.#session?.refresh();
   }
 
   async loadMore(): Promise<void> {
@@ -91,12 +113,16 @@ export class Inbox {
 
   /** Pass the row as it was drawn: if it has taken another event since, it stays unread. */
   markRead(row: Row): Promise<boolean> {
-    return row.read ? Promise.resolve(true) : this.#mark("markRead", row);
+    return row.read ? Promise.resolve(true) : this.#change(marking("markRead", row));
   }
 
-  /** Pass the row as it was drawn: if it has taken another event since, it stays. */
-  dismiss(row: Row): Promise<boolean> {
-    return this.#mark("dismiss", row);
+  /**
+   * Pass the row as it was drawn: if it has taken another event since, it stays. The canister
+   * cannot bring a row back, so for an Undo pass `confirmed`: the row goes at once, but is deleted
+   * only when that resolves to true or the page has unloaded. With false it returns.
+   */
+  dismiss(row: Row, confirmed?: Promise<boolean>): Promise<boolean> {
+    return this.#change(marking("dismiss", row), confirmed);
   }
 
   /** Marks `newestShown` and all older rows, loaded or not. With no row shown it does nothing. */
@@ -106,15 +132,16 @@ export class Inbox {
   }
 
   clearRead(): Promise<boolean> {
-    return this.#change({ action: "clearRead", ids: this.#session?.readIds ?? [] });
+    return this.#session?.clearRead() ?? Promise.resolve(false);
   }
 
   mute(mute: Mute): Promise<boolean> {
     return this.#change({ action: "mute", mute });
   }
 
+  /** Removes that mute, or else all that have its fields. False if there is none. */
   unmute(mute: Mute): Promise<boolean> {
-    return this.#change({ action: "unmute", mute });
+    return this.#session?.unmute(mute) ?? Promise.resolve(false);
   }
 
   /** `null` turns quiet hours off. */
@@ -122,17 +149,16 @@ export class Inbox {
     return this.#change({ action: "setQuietHours", quietHours: quietHours ?? undefined });
   }
 
-  clearFailure(): void {
-    if (this.#session) this.#session.store.failure = undefined;
+  /** Forgets one of `state.failures`, or all of them. */
+  clearFailure(failure?: Failure): void {
+    this.#session?.store.failures.forEach((it, target, all) => {
+      if (it === (failure ?? it)) all.delete(target);
+    });
     this.#publish();
   }
 
-  #mark(action: "markRead" | "dismiss", { id, version, read }: Row): Promise<boolean> {
-    return this.#change({ action, id, seenUpTo: version, wasUnread: !read });
-  }
-
-  #change(change: Change): Promise<boolean> {
-    return this.#session?.change(change) ?? Promise.resolve(false);
+  #change(change: Change, confirmed?: Promise<boolean>): Promise<boolean> {
+    return this.#session?.change(change, confirmed) ?? Promise.resolve(false);
   }
 
   readonly #publish = (): void => {
@@ -141,6 +167,10 @@ export class Inbox {
     this.#state = state;
     this.#changes.dispatchEvent(new Event("change"));
   };
+}
+
+function marking(action: "markRead" | "dismiss", { id, version, read }: Row): Change {
+  return { action, id, seenUpTo: version, wasUnread: !read };
 }
 
 function parseCanisterId(id: string | Principal): Principal {

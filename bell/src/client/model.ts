@@ -60,13 +60,23 @@ export type Action =
   "markRead" | "markAllRead" | "dismiss" | "clearRead" | "mute" | "unmute" | "setQuietHours";
 
 export interface Problem {
-  /** `offline`: no answer came. `refused`: the canister said no, and `error.message` says why. */
-  readonly kind: "offline" | "refused" | "error";
+  /**
+   * - `offline`: no answer came.
+   * - `expired`: the sign-in has run out.
+   * - `forbidden`: the sign-in is read-only, or is not good for this canister.
+   * - `limited`: the user has made as many changes as the canister allows in a day.
+   * - `refused`: the canister said no, and `error.message` says why.
+   */
+  readonly kind: "offline" | "expired" | "forbidden" | "limited" | "refused" | "error";
   readonly error: Error;
 }
 
+/** A change that was rolled back. */
 export interface Failure extends Problem {
   readonly action: Action;
+  /** The row that it was made to, if that is loaded. */
+  readonly row?: Row;
+  readonly mute?: Mute;
 }
 
 /** What to draw. A new object for each change, with the changes under way already applied. */
@@ -76,9 +86,11 @@ export interface InboxState {
   /** Absent until the first reply. */
   readonly unread?: number;
   readonly filter: Filter;
+  /** Whose rows `rows` are: with none left under `unread`, the read ones stand in. */
+  readonly listed: Filter;
   /**
-   * Newest first; absent until the inbox has been opened and its first page has come. While
-   * nothing is unread these are the read rows, whatever the filter.
+   * Newest first; absent until the inbox has been opened and its first page has come. Under
+   * `unread`, a row that is marked stays until the filter changes or the inbox closes.
    */
   readonly rows?: readonly Row[];
   readonly hasMore: boolean;
@@ -87,8 +99,12 @@ export interface InboxState {
   readonly preferences?: Preferences;
   /** True while a change waits for the canister. */
   readonly saving: boolean;
+  /** True while one has waited for more than a few seconds. */
+  readonly slow: boolean;
   /** Why the last read failed. What was read before it stays. */
   readonly problem?: Problem;
-  /** The last change that was rolled back, until `clearFailure` or the next change. */
+  /** Oldest first. Each stays until `clearFailure`, or another change to the same thing. */
+  readonly failures: readonly Failure[];
+  /** The last of `failures`. */
   readonly failure?: Failure;
 }

@@ -1,10 +1,15 @@
+import { page } from "./page.js";
+
 const INTERVAL_MS = 60_000;
-const MAX_INTERVAL_MS = 15 * 60_000;
+const FIRST_RETRY_MS = 2000;
+/** The longest waits after a failure: while someone is looking at it, and otherwise. */
+const MAX_WATCHED_RETRY_MS = 5000;
+const MAX_RETRY_MS = 15 * 60_000;
 
-/** Absent in a worker and in Node, where the inbox counts as always visible. */
-const page = globalThis.document as Document | undefined;
-
-/** Says when to read: each minute while the page is visible, and on its return or the network's. */
+/**
+ * Says when to read: each minute while the page is visible, and on its return or the network's.
+ * With no page, the inbox counts as always visible.
+ */
 export class Poller {
   readonly #poll: () => void;
   readonly #stopped: AbortSignal;
@@ -25,12 +30,22 @@ export class Poller {
     if (!page?.hidden) this.#poll();
   };
 
-  /** Counts the wait from a read that has just ended. Each failure in a row doubles it. */
-  restart(succeeded: boolean): void {
-    this.#failures = succeeded ? 0 : this.#failures + 1;
+  /** Counts the wait from a read that has just ended. */
+  wait(): void {
+    this.#failures = 0;
+    this.#pollIn(INTERVAL_MS);
+  }
+
+  /** Most faults pass in seconds, so the wait starts short. Each failure in a row doubles it. */
+  retry(isWatched: boolean): void {
+    const longest = isWatched ? MAX_WATCHED_RETRY_MS : MAX_RETRY_MS;
+    const wait = FIRST_RETRY_MS * 2 ** this.#failures;
+    if (wait < longest) this.#failures++;
+    this.#pollIn(Math.min(wait, longest));
+  }
+
+  #pollIn(millis: number): void {
     clearTimeout(this.#timer);
-    if (this.#stopped.aborted) return;
-    const wait = Math.min(INTERVAL_MS * 2 ** this.#failures, MAX_INTERVAL_MS);
-    this.#timer = setTimeout(this.pollIfVisible, wait);
+    if (!this.#stopped.aborted) this.#timer = setTimeout(this.pollIfVisible, millis);
   }
 }

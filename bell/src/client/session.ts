@@ -1,11 +1,12 @@
-import type { Identity } from "@icp-sdk/core/agent";
+import type { HttpAgent, Identity } from "@icp-sdk/core/agent";
 import { Principal } from "@icp-sdk/core/principal";
 import { createAgent } from "./agent.js";
 import { readPage, readPreferences, sendChange } from "./canister.js";
-import { changeRows, type Change } from "./changes.js";
-import { Journal } from "./journal.js";
+import { changePreferences, isMarking, type Change } from "./changes.js";
+import { Journal, type Entry } from "./journal.js";
 import { extend, reread, type ReadPage } from "./listing.js";
-import type { InboxOptions, InboxState } from "./model.js";
+import type { InboxOptions, InboxState, Mute } from "./model.js";
+import { findMutes } from "./mutes.js";
 import { Outbox } from "./outbox.js";
 import { Poller } from "./poller.js";
 import { toProblem } from "./problems.js";
@@ -18,16 +19,18 @@ interface News {
   unread?: number;
 }
 
-/** One identity's time with the inbox. Nothing in it is shared with the next identity's. */
+/** One user's time with the inbox. Nothing in it is shared with the next user's. */
 export class Session {
+  readonly principal: string;
   readonly store = new Store();
+  readonly transport: Transport;
   /** What is on screen, and so is read again at each refresh. With neither, only the count is. */
   readonly watched = { rows: false, preferences: false };
 
-  readonly #principal: string;
+  readonly #agent: HttpAgent;
   readonly #pageSize: number;
   readonly #changed: () => void;
-  readonly #transport: Transport;
+  readonly #journal: Journal;
   readonly #outbox: Outbox;
   readonly #poller: Poller;
   readonly #tabs: BroadcastChannel;
@@ -42,27 +45,33 @@ export class Session {
     changed: () => void,
   ) {
     const canister = Principal.from(options.canisterId);
-    const agent = createAgent(options, identity);
-    this.#principal = identity.getPrincipal().toText();
+    const ended = this.#ended.signal;
+    this.principal = identity.getPrincipal().toText();
+    this.#agent = createAgent(options, identity);
     this.#pageSize = options.pageSize;
     this.#changed = changed;
-    this.#transport = new Transport(agent, canister);
+    this.transport = new Transport(this.#agent, canister);
 
-    const name = `notify:${agent.host.host}:${canister.toText()}:${this.#principal}`;
-    this.#outbox = new Outbox(new Journal(name), {
-      send: (change) => sendChange(this.#transport, change),
-      confirmed: (change) => {
-        this.store.confirm(change);
-        this.#tellTabs();
-        void this.refresh();
+    const name = `notify:${this.#agent.host.host}:${canister.toText()}:${this.principal}`;
+    this.#journal = new Journal(name);
+    this.#outbox = new Outbox(
+      this.#journal,
+      {
+        send: (change) => sendChange(this.transport, change),
+        made: (change) => {
+          this.store.confirm(change);
+          this.#tellTabs();
+          void this.refresh();
+        },
+        failed: (change, problem) => {
+          this.store.fail(change, problem);
+          void this.refresh();
+        },
+        changed,
       },
-      failed: ({ action }, problem) => {
-        this.store.failure = { ...problem, action };
-        // If only the reply was lost, the change was made after all.
-        void this.refresh();
-      },
-    });
-    this.#poller = new Poller(() => void this.poll(), this.#ended.signal);
+      ended,
+    );
+    this.#poller = new Poller(() => void this.poll(), ended);
     this.#tabs = new BroadcastChannel(name);
     this.#tabs.onmessage = ({ data }: MessageEvent<News>) => {
       this.#hear(data);
@@ -70,13 +79,13 @@ export class Session {
   }
 
   get state(): InboxState {
-    return { principal: this.#principal, ...this.store.view(this.#outbox.changes) };
+    const { changes, isSlow } = this.#outbox;
+    return { principal: this.principal, slow: isSlow, ...this.store.view(changes) };
   }
 
-  /** The loaded rows that are read, whatever the filter. */
-  get readIds(): bigint[] {
-    const rows = this.#outbox.changes.reduce(changeRows, this.store.lists.all?.rows ?? []);
-    return rows.filter((row) => row.read).map((row) => row.id);
+  /** Takes a new identity of the same user. */
+  renew(identity: Identity): void {
+    this.#agent.replaceIdentity(identity);
   }
 
   end(): void {
@@ -85,33 +94,63 @@ export class Session {
     this.#tabs.close();
   }
 
-  change(change: Change): Promise<boolean> {
-    this.store.failure = undefined;
-    const done = this.#outbox.add(change, this.state.unread ?? 0);
+  change(change: Change, confirmed?: Promise<boolean>): Promise<boolean> {
+    const unread = this.state.unread ?? 0;
+    this.store.begin(change, this.#outbox.changes);
+    const done = this.#outbox.add(change, unread, confirmed);
     this.#changed();
     return done;
   }
 
-  /** Refreshes, after taking over what an unloaded page left unsent. */
+  clearRead(): Promise<boolean> {
+    const ids = this.store.readIds(this.#outbox.changes);
+    return this.change({ action: "clearRead", ids, at: Date.now() });
+  }
+
+  /** The canister removes only an exact match, and calls it a success if there is none. */
+  async unmute(wanted: Mute): Promise<boolean> {
+    let known = this.watched.preferences ? this.store.preferences : undefined;
+    try {
+      known ??= await readPreferences(this.transport, this.#ended.signal);
+    } catch (error) {
+      this.store.fail({ action: "unmute", mute: wanted }, toProblem(error));
+      this.#changed();
+      return false;
+    }
+    const found = findMutes(this.#outbox.changes.reduce(changePreferences, known).mutes, wanted);
+    const done = await Promise.all(found.map((mute) => this.change({ action: "unmute", mute })));
+    return done.length > 0 && done.every(Boolean);
+  }
+
+  /** Refreshes, and tries again the changes that got no answer. */
   poll(): Promise<void> {
-    this.store.unread = this.#outbox.resume() ?? this.store.unread;
+    this.#outbox.retryNow();
     return this.refresh();
   }
 
-  /** Reads what is watched. `fromTop` lets go of all pages but the first. */
-  async refresh(fromTop = false): Promise<void> {
+  /** Reads what is watched. */
+  async refresh(): Promise<void> {
     if (this.#ended.signal.aborted) return;
+    this.#journal.inherit((entries) => this.#resume(entries), this.#ended.signal);
     this.#read?.abort();
     this.#read = new AbortController();
-    this.#reading = this.#readWatched(fromTop, this.#read.signal);
+    this.#reading = this.#readWatched(this.#read.signal);
     this.#changed();
     await this.#reading;
   }
 
-  async #readWatched(fromTop: boolean, outdated: AbortSignal): Promise<void> {
-    const reads = [
-      this.watched.rows ? this.#readRows(fromTop, outdated) : this.#readCount(outdated),
-    ];
+  #resume(entries: Entry[]): void {
+    const first = entries.find(({ change }) => isMarking(change));
+    if (first && this.#countsAreExact) this.store.unread = first.unread;
+    this.#outbox.resume(entries);
+    this.#changed();
+    if (this.#isWatched) void this.refresh();
+  }
+
+  async #readWatched(outdated: AbortSignal): Promise<void> {
+    // Of the refreshes that are asked for together, only the last goes out.
+    await Promise.resolve();
+    const reads = [this.watched.rows ? this.#readRows(outdated) : this.#readCount(outdated)];
     if (this.watched.preferences) reads.push(this.#readPreferences(outdated));
     const problem = await Promise.all(reads).then(() => undefined, toProblem);
     if (this.#ended.signal.aborted) return;
@@ -119,61 +158,64 @@ export class Session {
     if (outdated.aborted) return this.#reading;
     this.store.problem = problem;
     this.store.loadingMore = false;
-    this.#poller.restart(!problem);
+    // Asking sooner does not mend a sign-in.
+    if (problem?.kind === "offline" || problem?.kind === "error")
+      this.#poller.retry(this.#isWatched);
+    else this.#poller.wait();
     this.#changed();
   }
 
   async #readCount(outdated: AbortSignal): Promise<void> {
-    const unread = await this.#transport.query(outdated, "unread_count");
-    if (!outdated.aborted) this.#setUnread(unread);
+    const unread = await this.transport.query(outdated, "unread_count");
+    if (outdated.aborted || !this.#countsAreExact || unread === this.store.unread) return;
+    this.store.unread = unread;
+    this.#tellTabs();
   }
 
-  async #readRows(fromTop: boolean, outdated: AbortSignal): Promise<void> {
+  async #readRows(outdated: AbortSignal): Promise<void> {
     const { store } = this;
     const filter = store.listed(this.#outbox.changes);
     const shown = store.lists[filter];
     const read: ReadPage = (limit, cursor) =>
-      readPage(this.#transport, outdated, filter, limit, cursor);
+      readPage(this.transport, outdated, filter, limit, cursor);
     const list = await (shown && store.loadingMore
       ? extend(read, this.#pageSize, shown)
-      : reread(read, this.#pageSize, shown && !fromTop ? shown.rows : []));
+      : reread(read, this.#pageSize, shown?.rows ?? []));
     if (outdated.aborted) return;
-    store.lists[filter] = list;
-    store.loadingMore = false;
-    this.#setUnread(list.unread);
+    const isNews = list.unread !== store.unread;
+    store.setList(filter, list, this.#outbox.changes);
+    if (isNews) this.#tellTabs();
     // The count has just reached or left zero, which puts the other list on screen.
-    if (store.listed(this.#outbox.changes) !== filter) await this.#readRows(true, outdated);
+    if (store.listed(this.#outbox.changes) !== filter) await this.#readRows(outdated);
   }
 
   async #readPreferences(outdated: AbortSignal): Promise<void> {
-    const preferences = await readPreferences(this.#transport, outdated);
+    const preferences = await readPreferences(this.transport, outdated);
     if (!outdated.aborted) this.store.preferences = preferences;
   }
 
-  /** False while a change is under way: a count from then may or may not include the change. */
-  get #countsAreExact(): boolean {
-    return this.#outbox.changes.length === 0;
+  get #isWatched(): boolean {
+    return this.watched.rows || this.watched.preferences;
   }
 
-  #setUnread(unread: number): void {
-    if (!this.#countsAreExact || unread === this.store.unread) return;
-    this.store.unread = unread;
-    this.#tellTabs();
+  /** False while a marking is under way: a count from then may or may not include it. */
+  get #countsAreExact(): boolean {
+    return !this.#outbox.changes.some(isMarking);
   }
 
   #tellTabs(): void {
     if (this.#ended.signal.aborted) return;
     this.#tabs.postMessage({
-      time: this.#transport.time,
+      time: this.transport.time,
       unread: this.store.unread,
     } satisfies News);
   }
 
   #hear({ time, unread }: News): void {
-    if (this.#transport.advance(time) && this.#countsAreExact) {
+    if (this.transport.advance(time) && this.#countsAreExact) {
       this.store.unread = unread ?? this.store.unread;
       this.#changed();
     }
-    if (this.watched.rows || this.watched.preferences) this.#poller.pollIfVisible();
+    if (this.#isWatched) this.#poller.pollIfVisible();
   }
 }

@@ -1,13 +1,16 @@
-import { lookupResultToBuffer, type Agent, QueryResponseStatus } from "@icp-sdk/core/agent";
+import { lookupResultToBuffer, type HttpAgent, QueryResponseStatus } from "@icp-sdk/core/agent";
 import { IDL, lebDecode, PipeArrayBuffer } from "@icp-sdk/core/candid";
 import type { Principal } from "@icp-sdk/core/principal";
 import { idlFactory, type _SERVICE } from "../generated/notify.did.js";
+import { Clock } from "./clock.js";
 
 type Method = keyof _SERVICE;
 type Reply<M extends Method> = Awaited<ReturnType<_SERVICE[M]>>;
 
 /** The pauses before asking again, when a reply comes from a state that is too old. */
 const CATCH_UP_MS = [250, 750, 2000];
+/** Nodes are seldom this many nanoseconds apart, so the newer time may be the false one. */
+const SUSPECT_GAP = 2_000_000_000n;
 
 const methods = idlFactory({ IDL }).fieldsAsObject() as Record<Method, IDL.FuncClass>;
 
@@ -19,11 +22,13 @@ const methods = idlFactory({ IDL }).fieldsAsObject() as Record<Method, IDL.FuncC
  * is thrown away and asked for again. An `Actor` hides those times, hence the bare agent.
  */
 export class Transport {
-  readonly #agent: Agent;
+  readonly clock: Clock;
+  readonly #agent: HttpAgent;
   readonly #canister: Principal;
   #time = 0n;
 
-  constructor(agent: Agent, canister: Principal) {
+  constructor(agent: HttpAgent, canister: Principal) {
+    this.clock = new Clock(agent, canister);
     this.#agent = agent;
     this.#canister = canister;
   }
@@ -48,10 +53,19 @@ export class Transport {
   ): Promise<Reply<M>> {
     for (let attempt = 0; ; attempt++) {
       outdated.throwIfAborted();
-      const response = await this.#agent.query(this.#canister, encode(method, args));
+      const response = await this.clock.inTime(() =>
+        this.#agent.query(this.#canister, encode(method, args)),
+      );
       if (response.status !== QueryResponseStatus.Replied) throw new Error(response.reject_message);
       const time = response.signatures?.[0]?.timestamp ?? this.#time;
-      if (this.advance(time)) return decode(method, response.reply.arg);
+      if (this.advance(time)) {
+        this.clock.observe(time);
+        return decode(method, response.reply.arg);
+      }
+      if (attempt === 0 && this.#time - time > SUSPECT_GAP) {
+        const now = await this.clock.sync();
+        if (now < this.#time) this.#time = now;
+      }
       const pause = CATCH_UP_MS[attempt];
       if (pause === undefined) throw new Error(`The replicas that answer ${method} are behind`);
       await new Promise((resolve) => setTimeout(resolve, pause));
@@ -61,7 +75,9 @@ export class Transport {
   async update<M extends Method>(method: M, ...args: Parameters<_SERVICE[M]>): Promise<Reply<M>> {
     // Version 5 of agent-js has no default for the effective canister.
     const call = { ...encode(method, args), effectiveCanisterId: this.#canister };
-    const { certificate, reply } = await this.#agent.update(this.#canister, call);
+    const { certificate, reply } = await this.clock.inTime(() =>
+      this.#agent.update(this.#canister, call),
+    );
     const time = lookupResultToBuffer(certificate.lookup_path(["time"]));
     this.advance(lebDecode(new PipeArrayBuffer(time)));
     return decode(method, reply);

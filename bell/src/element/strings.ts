@@ -1,14 +1,19 @@
-import type { Action } from "../client/model.js";
+import type { Action, Row } from "../client/model.js";
 
-const FAILED: Record<Action, string> = {
-  markRead: "Couldn’t mark that as read.",
-  markAllRead: "Couldn’t mark all as read.",
-  dismiss: "Couldn’t dismiss that.",
-  clearRead: "Couldn’t clear read notifications.",
-  mute: "Couldn’t mute that.",
-  unmute: "Couldn’t unmute that.",
-  setQuietHours: "Couldn’t save quiet hours.",
+type Name = (value: string, row?: Row) => string;
+
+const FAILED: Record<Action, (what: string) => string> = {
+  markRead: (what) => `Couldn’t mark ${what} as read.`,
+  markAllRead: () => "Couldn’t mark all as read.",
+  dismiss: (what) => `Couldn’t dismiss ${what}.`,
+  clearRead: () => "Couldn’t clear read notifications.",
+  mute: (what) => `Couldn’t mute ${what}.`,
+  unmute: (what) => `Couldn’t unmute ${what}.`,
+  setQuietHours: () => "Couldn’t save quiet hours.",
 };
+
+/** The isolate keeps a text's own direction from reordering the sentence around it. */
+const quote = (text: string): string => `“\u2068${text}\u2069”`;
 
 /** Every word that the bell shows or speaks. Dates and times come from `Intl`. */
 export const defaultStrings = {
@@ -27,8 +32,16 @@ export const defaultStrings = {
   offlineHint: "Notifications will load when you’re back.",
   error: "Couldn’t reach your notifications",
   errorHint: "We’ll keep trying.",
+  expired: "Your sign-in has expired",
+  expiredHint: "Sign in again to see your notifications.",
+  forbidden: "Your sign-in doesn’t allow this",
+  forbiddenHint: "Sign in again, with full access.",
+  limited: "You’ve made too many changes today",
+  noPanel: "Couldn’t load. Try reloading the page.",
   retry: "Try again",
-  failed: (action: Action): string => FAILED[action],
+  stillSaving: "Still saving…",
+  /** `what` comes from `row`, or from `kind`, `subject` and `actor`. */
+  failed: (action: Action, what = "that"): string => FAILED[action](what),
   close: "Close",
 
   justNow: "Just now",
@@ -37,17 +50,28 @@ export const defaultStrings = {
   more: (others: number): string => `+${others} more`,
   first: (when: string): string => `First ${when}`,
   dismiss: "Dismiss",
+  dismissed: (what: string): string => `Dismissed ${what}`,
   options: "More options",
   markRead: "Mark as read",
   expand: "Show full text",
+  collapse: "Show less",
 
-  /** How a mute names what it matches. Replace these to show the app's own names. */
-  kind: (kind: string): string => `“${kind.replace(/[_.-]+/g, " ")}” notifications`,
-  subject: (subject: string): string => `updates about ${subject}`,
-  actor: (principal: string): string => `activity by ${principal.slice(0, 11)}…`,
+  /** How a message names a row. */
+  row: (row: Row): string => quote(row.title),
+  /**
+   * How a mute names what it matches. Replace these to show the app's own names. `row` is the one
+   * that the mute came from, if this device knows it.
+   */
+  kind: ((kind) => `${quote(kind.replace(/[_.-]+/g, " "))} notifications`) as Name,
+  subject: ((_, row) => `updates about ${row ? quote(row.title) : "one item"}`) as Name,
+  actor: ((_, row) => (row ? `the person behind ${quote(row.title)}` : "one person")) as Name,
+  everything: "everything",
   producer: (name: string): string => `from ${name}`,
   mute: (what: string): string => `Mute ${what}`,
   muted: (what: string): string => `Muted ${what}`,
+  unmuted: (what: string): string => `Unmuted ${what}`,
+  alreadyMuted: "Already muted",
+  urgentNotMuted: "Urgent notifications can’t be muted",
   undo: "Undo",
 
   settings: "Notification settings",
@@ -59,6 +83,11 @@ export const defaultStrings = {
   zone: "Time zone",
   sameTimes: "Choose two different times.",
   save: "Save",
+  saved: "Quiet hours saved",
+  turnedOn: "Quiet hours turned on",
+  turnedOff: "Quiet hours turned off",
+  unsaved: "Quiet hours have unsaved edits",
+  discard: "Discard",
   mutes: "Muted",
   mutesHint: "Urgent notifications always get through.",
   noMutes: "Nothing is muted. Use a notification’s menu to mute.",

@@ -1,11 +1,14 @@
 // The script of the page that the tests drive: the least that an app does with the built package.
 
-import { Ed25519KeyIdentity } from "@icp-sdk/core/identity";
+import { DelegationChain, DelegationIdentity, Ed25519KeyIdentity } from "@icp-sdk/core/identity";
+import { Principal } from "@icp-sdk/core/principal";
 import type { NotifyBell } from "notify-bell";
 
 export interface AppConfig {
   key?: number[];
-  agentOptions: NotifyBell["agentOptions"];
+  /** How far ahead the device's clock is. */
+  clockErrorMs?: number;
+  agentOptions?: NotifyBell["agentOptions"];
 }
 
 declare global {
@@ -13,10 +16,24 @@ declare global {
     appConfig: AppConfig;
     bell: NotifyBell;
     signIn(key?: number[]): void;
+    /** Signs the same user in again, through a delegation. */
+    delegate(lifeMs: number, target?: string): Promise<void>;
+    /** Resolves once the panel has been still for as long as a reader needs to aim. */
+    stillness(): Promise<void>;
     /** While set, nothing gets signed. */
     stallSigning?: boolean;
     events: [string, unknown][];
   }
+}
+
+const AIM_MS = 550;
+
+if (window.appConfig.clockErrorMs !== undefined) {
+  const trueNow = Date.now;
+  globalThis.Date = new Proxy(Date, {
+    construct: (target, args) => Reflect.construct(target, args.length > 0 ? args : [Date.now()]),
+  });
+  Date.now = () => trueNow() + window.appConfig.clockErrorMs!;
 }
 
 window.bell = document.querySelector("notify-bell")!;
@@ -29,6 +46,22 @@ window.signIn = (key) => {
   }
   window.bell.identity = identity;
 };
+window.delegate = async (lifeMs, target) => {
+  const user = Ed25519KeyIdentity.generate(Uint8Array.from(window.appConfig.key!));
+  const session = Ed25519KeyIdentity.generate();
+  const expiry = new Date(Date.now() + lifeMs);
+  const targets = target ? [Principal.fromText(target)] : undefined;
+  const chain = await DelegationChain.create(user, session.getPublicKey(), expiry, { targets });
+  window.bell.identity = DelegationIdentity.fromDelegation(session, chain);
+};
+
+let stirredAt = -AIM_MS;
+const stir = () => (stirredAt = performance.now());
+window.stillness = async () => {
+  for (let left; (left = stirredAt + AIM_MS - performance.now()) > 0;) {
+    await new Promise((resolve) => setTimeout(resolve, left));
+  }
+};
 
 document.addEventListener("notify-unread", ({ detail }) => {
   window.events.push(["unread", detail.unread]);
@@ -37,10 +70,20 @@ document.addEventListener("notify-toggle", ({ detail }) => {
   window.events.push(["toggle", detail.open]);
 });
 document.addEventListener("notify-error", ({ detail }) => {
-  window.events.push(["error", "action" in detail ? detail.action : detail.kind]);
+  window.events.push([
+    "error",
+    "action" in detail ? `${detail.action} ${detail.kind}` : detail.kind,
+  ]);
 });
 
 // The properties are set before the element is defined, as with a lazily loaded bell.
 window.bell.agentOptions = window.appConfig.agentOptions;
 window.signIn(window.appConfig.key);
 await import("notify-bell");
+
+addEventListener("click", stir, true);
+new MutationObserver(stir).observe(window.bell.shadowRoot!, {
+  subtree: true,
+  childList: true,
+  attributeFilter: ["data-version"],
+});

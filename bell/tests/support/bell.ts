@@ -1,5 +1,8 @@
 import { expect, type Locator, type Page } from "@playwright/test";
 
+/** As the bell quotes a user's text. */
+export const quoted = (text: string) => `“\u2068${text}\u2069”`;
+
 /** The bell on one page, as its user meets it. */
 export class Bell {
   readonly page: Page;
@@ -10,6 +13,8 @@ export class Bell {
   readonly titles: Locator;
   readonly unreadTitles: Locator;
   readonly alert: Locator;
+  /** The messages at the foot that are not failures. */
+  readonly notices: Locator;
 
   constructor(page: Page) {
     this.page = page;
@@ -20,6 +25,7 @@ export class Bell {
     this.titles = this.rows.locator("[part~=title]");
     this.unreadTitles = this.panel.locator("[part~=row-unread] [part~=title]");
     this.alert = this.panel.getByRole("alert");
+    this.notices = this.panel.locator("[role=status] > [part~=message]");
   }
 
   /** Opens the panel, and waits for its first page. */
@@ -28,8 +34,36 @@ export class Bell {
     await expect(this.panel.locator("[part~=list], [part~=empty]")).toBeVisible();
   }
 
+  /** As a reader does: once things have stopped moving. */
+  async click(target: Locator, options?: Parameters<Locator["click"]>[0]): Promise<void> {
+    await target.waitFor();
+    await this.still();
+    await target.click(options);
+  }
+
+  still(): Promise<void> {
+    return this.page.evaluate(() => window.stillness());
+  }
+
+  async press(...keys: string[]): Promise<void> {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  /** The changes that wait in storage. */
+  readonly journal = (): Promise<string[]> =>
+    this.page.evaluate(() =>
+      Object.entries(localStorage).flatMap(([key, entry]) =>
+        key.startsWith("notify:") ? [entry] : [],
+      ),
+    );
+
+  /** Waits until no change is under way. */
+  saved(): Promise<void> {
+    return expect.poll(this.journal).toEqual([]);
+  }
+
   async openSettings(): Promise<void> {
-    await this.control("Notification settings").click();
+    await this.click(this.control("Notification settings"));
     await expect(this.panel.getByRole("switch")).toBeVisible();
   }
 
@@ -51,12 +85,18 @@ export class Bell {
   }
 
   dismiss(title: string): Promise<void> {
-    return this.control("Dismiss", this.row(title)).click();
+    return this.click(this.control("Dismiss", this.row(title)));
+  }
+
+  /** Dismisses the row and sends the dismissal, as leaving the page does, with no wait for Undo. */
+  async dismissNow(title: string): Promise<void> {
+    await this.dismiss(title);
+    await this.setHidden(false);
   }
 
   async choose(title: string, item: string | RegExp): Promise<void> {
-    await this.control("More options", this.row(title)).click();
-    await this.page.getByRole("menuitem", { name: item }).click();
+    await this.click(this.control("More options", this.row(title)));
+    await this.click(this.page.getByRole("menuitem", { name: item }));
   }
 
   /** Resolves when the read has ended. */

@@ -1,9 +1,21 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Cbor } from "@icp-sdk/core/agent";
 import { IDL } from "@icp-sdk/core/candid";
-import type { BrowserContext, Route } from "@playwright/test";
 import { idlFactory } from "../../build/generated/notify.did.js";
+import { serve, type Server } from "./serve.js";
 
-type Fault = (route: Route) => Promise<void>;
+/** What mainnet takes. Half passes before the canister has the call, and half after. */
+const UPDATE_MS = 2000;
+
+export interface Reply {
+  status: number;
+  body: Buffer | string;
+}
+
+/** `forward` hands the call to the replica. With no reply, the connection is cut. */
+type Fault = (forward: () => Promise<Reply>) => Promise<Reply | undefined>;
 
 interface Envelope {
   content: { method_name?: string; arg: Uint8Array };
@@ -11,15 +23,28 @@ interface Envelope {
 
 const methods = idlFactory({ IDL }).fieldsAsObject();
 
-/** Sits between the browser and the replica: records the canister calls, and injects faults. */
+/** A gateway in front of the replica: it takes mainnet's time, records calls, and injects faults. */
 export class Network {
   readonly calls: { method: string; args: unknown[] }[] = [];
+  /** Added to every request. */
+  latencyMs = 0;
   readonly #faults = new Map<string, Fault>();
+  #server!: Server;
 
-  static async watch(context: BrowserContext, host: string): Promise<Network> {
+  static async before(replica: string): Promise<Network> {
     const network = new Network();
-    await context.route(`${host}/**`, (route) => network.#handle(route));
+    network.#server = await serve((request, response) => {
+      network.#handle(replica, request, response).catch(() => response.destroy());
+    });
     return network;
+  }
+
+  get host(): string {
+    return this.#server.origin;
+  }
+
+  close(): void {
+    this.#server.close();
   }
 
   /** The methods called since this was last asked. */
@@ -31,17 +56,27 @@ export class Network {
     return this.calls.filter((call) => call.method === method).map(({ args }) => args);
   }
 
-  /** Each of these lasts until `heal`. */
+  /** Each of these lasts until `heal`. The method `*` is every request. */
   inject(method: string, fault: Fault): void {
     this.#faults.set(method, fault);
   }
 
   drop(method: string): void {
-    this.inject(method, (route) => route.abort());
+    this.inject(method, async () => undefined);
   }
 
   failWith503(method: string): void {
-    this.inject(method, (route) => route.fulfill({ status: 503, body: "unavailable" }));
+    this.inject(method, async () => ({ status: 503, body: "unavailable" }));
+  }
+
+  /** As a node does when it will not let an update in. */
+  reject(method: string, message = "Canister is stopped"): void {
+    const rejection = {
+      status: "non_replicated_rejection",
+      reject_code: 5,
+      reject_message: message,
+    };
+    this.inject(method, async () => ({ status: 200, body: Buffer.from(Cbor.encode(rejection)) }));
   }
 
   heal(): void {
@@ -54,31 +89,59 @@ export class Network {
    */
   hold(method: string, what: "request" | "reply") {
     const caught = deferred<void>();
-    const verdict = deferred<"release" | "drop">();
+    const verdict = deferred<Fault>();
     const finished = deferred<void>();
-    this.inject(method, async (route) => {
+    this.inject(method, async (forward) => {
       this.#faults.delete(method);
-      const response = what === "reply" ? await route.fetch() : undefined;
+      const reply = what === "reply" ? await forward() : undefined;
       caught.resolve();
-      if ((await verdict.promise) === "drop") await route.abort();
-      else await (response ? route.fulfill({ response }) : route.continue());
-      finished.resolve();
+      const fault = await verdict.promise;
+      return fault(async () => reply ?? forward()).finally(finished.resolve);
     });
-    const end = (how: "release" | "drop") => () => {
-      verdict.resolve(how);
+    const end = (fault: Fault) => () => {
+      verdict.resolve(fault);
       return finished.promise;
     };
-    return { caught: caught.promise, release: end("release"), drop: end("drop") };
+    return {
+      caught: caught.promise,
+      release: end((forward) => forward()),
+      drop: end(async () => undefined),
+      refuse: end(async () => ({ status: 400, body: "bad request" })),
+    };
   }
 
-  #handle(route: Route): Promise<void> {
-    const body = route.request().postDataBuffer();
-    const content = body && Cbor.decode<Envelope>(new Uint8Array(body)).content;
+  async #handle(replica: string, request: IncomingMessage, response: ServerResponse) {
+    response.setHeader("Access-Control-Allow-Origin", "*");
+    response.setHeader("Access-Control-Allow-Headers", "*");
+    // A browser would send a request again, unasked, if a connection that it had reused were cut.
+    response.setHeader("Connection", "close");
+    if (request.method === "OPTIONS") return void response.writeHead(204).end();
+
+    const body = request.method === "POST" ? new Uint8Array(await buffer(request)) : undefined;
+    const oneWay = (this.latencyMs + (request.url!.endsWith("/call") ? UPDATE_MS : 0)) / 2;
+    const forward = async (): Promise<Reply> => {
+      await sleep(oneWay);
+      const headers = { "Content-Type": "application/cbor" };
+      const reply = await fetch(new URL(request.url!, replica), {
+        method: request.method,
+        headers,
+        body,
+      });
+      const bytes = Buffer.from(await reply.arrayBuffer());
+      await sleep(oneWay);
+      return { status: reply.status, body: bytes };
+    };
+
+    const content = body && Cbor.decode<Envelope>(body.slice()).content;
     const method = content?.method_name;
-    if (!method) return route.continue();
-    const args = IDL.decode(methods[method].argTypes, new Uint8Array(content.arg));
-    this.calls.push({ method, args });
-    return this.#faults.get(method)?.(route) ?? route.continue();
+    if (method) {
+      const args = IDL.decode(methods[method].argTypes, new Uint8Array(content.arg));
+      this.calls.push({ method, args });
+    }
+    const fault = this.#faults.get(method ?? "*") ?? this.#faults.get("*");
+    const reply = await (fault ? fault(forward) : forward());
+    if (reply) response.writeHead(reply.status).end(reply.body);
+    else response.destroy();
   }
 }
 

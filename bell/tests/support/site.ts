@@ -1,8 +1,7 @@
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { buildSync } from "esbuild";
+import { basename } from "node:path";
+import { buildSync, type OutputFile } from "esbuild";
+import { serve } from "./serve.js";
 import type { Replica } from "./user.js";
 
 export interface Markup {
@@ -18,42 +17,42 @@ export interface Site {
   close(): void;
 }
 
-let script: string | undefined;
+let scripts: OutputFile[] | undefined;
 
 /** Serves the test app at every path under /app/, with a strict Content-Security-Policy. */
 export async function serveApp(replica: Replica): Promise<Site> {
-  script ??= buildSync({
+  scripts ??= buildSync({
     entryPoints: ["tests/support/app.ts"],
     alias: { "notify-bell": "./dist/notify-bell.js" },
     bundle: true,
+    splitting: true,
+    outdir: "build/app",
     format: "esm",
     minify: true,
     write: false,
-  }).outputFiles[0].text;
+  }).outputFiles;
   const policy = [
     "default-src 'none'",
     "script-src 'self'",
     "style-src 'self'",
+    // Firefox asks for a favicon.
+    "img-src 'self'",
     `connect-src ${replica.host}`,
     "require-trusted-types-for 'script'",
     "trusted-types 'none'",
   ].join("; ");
 
-  const server = createServer(({ url }, response) => {
+  const server = await serve(({ url }, response) => {
     const send = (type: string, body?: string | Buffer) =>
       response
         .writeHead(200, { "Content-Type": type, "Content-Security-Policy": policy })
         .end(body);
-    if (url === "/app/app.js") send("text/javascript", script);
+    const script = scripts!.find(({ path }) => url === `/app/${basename(path)}`);
+    if (script) send("text/javascript", script.text);
     else if (url === "/app/app.css") send("text/css", readFileSync("tests/support/app.css"));
     else send("text/html", page(replica, site.markup));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const site: Site = {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/app/`,
-    markup: {},
-    close: () => server.close().closeAllConnections(),
-  };
+  const site: Site = { url: `${server.origin}/app/`, markup: {}, close: server.close };
   return site;
 }
 

@@ -2,23 +2,27 @@ import { test as base, expect } from "@playwright/test";
 import type { AppConfig } from "./app.js";
 import { Bell } from "./bell.js";
 import { Network } from "./network.js";
-import { serveApp, type Markup } from "./site.js";
+import { serveApp, type Markup, type Site } from "./site.js";
 import { User, type Replica, type Sample } from "./user.js";
 
 export { expect };
 export { numbered, User } from "./user.js";
+
+/** So that one injected fault is all that a call meets. */
+export const NO_RETRIES = { agentOptions: { retryTimes: 0 } };
 
 interface Fixtures {
   replica: Replica;
   /** A new user for each test. */
   user: User;
   network: Network;
+  /** The canister, as the bell reaches it: through `network`. */
+  gateway: Replica;
+  site: Site;
   /** Loads the test app in a new tab, signed in as `user`. */
   load: (options?: Markup & Partial<AppConfig>) => Promise<Bell>;
   /** Sends `user` these events, loads the app and opens the panel. */
-  openWith: (samples: Sample[], markup?: Markup) => Promise<Bell>;
-  /** Fails a test whose pages threw, or broke their Content-Security-Policy. */
-  cleanConsole: void;
+  openWith: (samples: Sample[], options?: Markup & Partial<AppConfig>) => Promise<Bell>;
 }
 
 export const test = base.extend<Fixtures>({
@@ -28,18 +32,24 @@ export const test = base.extend<Fixtures>({
 
   user: ({ replica }, use) => use(new User(replica)),
 
-  network: async ({ context, replica }, use) => {
-    await use(await Network.watch(context, replica.host));
-    await context.unrouteAll({ behavior: "ignoreErrors" });
+  network: async ({ replica }, use) => {
+    const network = await Network.before(replica.host);
+    await use(network);
+    network.close();
   },
 
-  load: async ({ context, replica, user }, use) => {
-    const site = await serveApp(replica);
+  gateway: ({ network, replica }, use) => use({ ...replica, host: network.host }),
+
+  site: async ({ gateway }, use) => {
+    const site = await serveApp(gateway);
+    await use(site);
+    site.close();
+  },
+
+  load: async ({ context, site, user }, use) => {
     await use(async (options = {}) => {
       site.markup = options;
-      // With no retries, an injected fault shows at once.
-      const agentOptions = { retryTimes: 0, ...options.agentOptions };
-      const config = { key: "key" in options ? options.key : user.key, agentOptions };
+      const config = { key: user.key, ...options };
       const page = await context.newPage();
       await context.addInitScript(
         (json) => (window.appConfig = JSON.parse(json)),
@@ -49,27 +59,24 @@ export const test = base.extend<Fixtures>({
       await page.evaluate(() => customElements.whenDefined("notify-bell").then(() => {}));
       return new Bell(page);
     });
-    site.close();
   },
 
   openWith: ({ load, user }, use) =>
-    use(async (samples, markup) => {
+    use(async (samples, options) => {
       await user.receive(...samples);
-      const bell = await load(markup);
+      const bell = await load(options);
       await bell.open();
       return bell;
     }),
 
-  cleanConsole: [
-    async ({ context }, use) => {
-      const complaints: string[] = [];
-      context.on("weberror", (thrown) => complaints.push(String(thrown.error())));
-      context.on("console", (message) => {
-        if (/Content Security|Trusted/.test(message.text())) complaints.push(message.text());
-      });
-      await use();
-      expect(complaints).toEqual([]);
-    },
-    { auto: true },
-  ],
+  // Fails a test whose pages threw, or broke their Content-Security-Policy.
+  context: async ({ context }, use) => {
+    const complaints: string[] = [];
+    context.on("weberror", (thrown) => complaints.push(String(thrown.error())));
+    context.on("console", (message) => {
+      if (/Content Security|Trusted/.test(message.text())) complaints.push(message.text());
+    });
+    await use(context);
+    expect(complaints).toEqual([]);
+  },
 });
