@@ -11,8 +11,8 @@ mod watching;
 
 pub use error::{Done, Error};
 pub use http::{HttpRequest, HttpResponse};
-pub use operating::{Producer, ProducerArgs, Rate, Reject, Settings};
-pub use reading::{Change, Mute, Notification, Page, PageArgs, Preferences, QuietHours};
+pub use operating::{Delegate, Producer, ProducerArgs, Quota, Rate, Reject, Settings, Usage};
+pub use reading::{Change, Earlier, Mute, Notification, Page, PageArgs, Preferences, QuietHours};
 pub use sending::{
     AppendResult, Audience, BatchItem, BatchResult, Delivery, DeliveryResult, Event, Job, Level,
     Members, MembersResult, Operation, OperationResult, Outcome, Receipt, SubmitResult, Submitted,

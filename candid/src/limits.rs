@@ -30,8 +30,8 @@ pub const DEFAULT_PAGE_ROWS: usize = 20;
 pub const UNFINISHED_JOBS_PER_PRODUCER: usize = 10_000;
 pub const WATCHED_CANISTERS_PER_PRODUCER: usize = 10_000;
 pub const MUTES: usize = 100;
-/// Principals with preferences that no producer has ever addressed.
-pub const UNADDRESSED_PRINCIPALS: usize = 10_000;
+/// Texts that a merged row keeps beside the one that it shows.
+pub const EARLIER_TEXTS: usize = 8;
 /// A project's admins and canisters; operators; alert and default recipients.
 pub const PRINCIPALS_PER_LIST: usize = 100;
 /// The (caller, reason) pairs that `rejects` lists.
@@ -39,5 +39,7 @@ pub const REJECTS: usize = 1000;
 
 pub const MAX_ROWS: RangeInclusive<u32> = 10..=500;
 pub const READ_RETENTION_DAYS: RangeInclusive<u32> = 1..=3650;
+pub const CAPACITY_BYTES: RangeInclusive<u64> = 1 << 20..=112 << 30;
+pub const USER_CYCLES_PER_DAY: RangeInclusive<u64> = 100_000_000..=60_000_000_000;
 pub const RUNWAY_THRESHOLDS: usize = 8;
 pub const RUNWAY_THRESHOLD_DAYS: RangeInclusive<u32> = 1..=365;

@@ -16,14 +16,31 @@ pub struct Notification {
     pub level: Level,
     /// The last 8 distinct actors, newest first.
     pub actors: Vec<Principal>,
+    /// How many different actors the row has had. It is exact up to 100.
+    pub actor_count: u32,
     pub data: Vec<(String, String)>,
     pub count: u32,
+    /// How many texts `earlier` has for this row.
+    pub earlier: u32,
     /// True once the per-source cap has folded another kind into the row.
     pub mixed: bool,
     pub first_at: Timestamp,
     /// The sort key: unique in the inbox, and refreshed when the row coalesces.
     pub created_at: Timestamp,
     pub read_at: Option<Timestamp>,
+}
+
+/// A text that a merged row holds and does not show.
+#[derive(CandidType, Deserialize, Clone, Debug, PartialEq, Eq)]
+pub struct Earlier {
+    pub kind: String,
+    pub title: String,
+    pub body: Option<String>,
+    pub link: Option<String>,
+    pub level: Level,
+    pub actor: Option<Principal>,
+    pub data: Vec<(String, String)>,
+    pub at: Timestamp,
 }
 
 #[derive(CandidType, Deserialize, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,6 +60,8 @@ pub struct Page {
     pub next: Option<u64>,
     /// Unread rows in the whole inbox.
     pub unread: u32,
+    /// Unread rows that were pushed out of a full inbox, or did not fit, since all were marked read.
+    pub missed: u32,
 }
 
 /// How many rows a call changed, and how many are unread after it.

@@ -21,7 +21,8 @@ pub struct Event {
     pub subject_ref: Option<String>,
     pub title: String,
     pub body: Option<String>,
-    /// Shown instead of `body` once the row has coalesced; `{count}` becomes the tally.
+    /// Shown instead of `body` once the row has coalesced; `{count}` and `{actors}` are filled in.
+    /// It says that the count is enough, so a later event of the kind replaces this one's text.
     pub tally_body: Option<String>,
     /// `https://…`, `http://…`, or a path with one leading `/`.
     pub link: Option<String>,
@@ -31,6 +32,7 @@ pub struct Event {
     pub actor: Option<Principal>,
     /// Pairs for the app that shows the row.
     pub data: Option<Vec<(String, String)>>,
+    /// Nanoseconds since 1970. A time before 2020 is taken for a mistake, and refused.
     pub expires_at: Option<Timestamp>,
     /// Sending again with this key within 24 hours changes nothing.
     pub idempotency_key: Option<String>,
@@ -97,7 +99,8 @@ pub struct Tally {
 #[derive(CandidType, Deserialize, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Delivery {
     pub tally: Tally,
-    /// Set for a topic, also on a duplicate; the tally is then read from the job.
+    /// Set for a topic, also on a duplicate, and for a list that was too much work for one call.
+    /// `tally` is then what the call itself did, and the job has the whole.
     pub job: Option<u64>,
     pub duplicate: bool,
     pub clamped_to: Option<Level>,
@@ -136,6 +139,8 @@ pub enum Operation {
 pub struct Submitted {
     /// The job that it started now, if it started one.
     pub job: Option<u64>,
+    /// Its serial or its idempotency key showed that it had been done before.
+    pub duplicate: bool,
 }
 
 pub type OperationResult = Result<Submitted, Error>;

@@ -20,6 +20,7 @@ fn main() -> std::io::Result<()> {
         read_retention_days: Some(5),
         default_quiet_hours: Some(window("03:00", "04:00", "UTC")),
         runway_thresholds_days: Some(vec![300, 2]),
+        ..Settings::default()
     });
     let shop = world.register_with(ProducerArgs {
         level_cap: Some(Level::Urgent),

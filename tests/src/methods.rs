@@ -2,9 +2,10 @@
 
 use candid::Principal;
 use notify_types::{
-    AppendResult, Audience, BatchItem, BatchResult, Change, DeliveryResult, Done, Event,
-    HttpRequest, HttpResponse, Job, MembersResult, Mute, Page, PageArgs, Preferences, Producer,
-    ProducerArgs, Project, QuietHours, Reject, Runway, Settings, Timestamp,
+    AppendResult, Audience, BatchItem, BatchResult, Change, Delegate, DeliveryResult, Done,
+    Earlier, Event, HttpRequest, HttpResponse, Job, MembersResult, Mute, Operation, Page, PageArgs,
+    Preferences, Producer, ProducerArgs, Project, QuietHours, Reject, Runway, Settings,
+    SubmitResult, Timestamp,
 };
 
 use crate::Caller;
@@ -25,6 +26,7 @@ impl Caller<'_> {
     methods! {
         try_query unread_count() -> u32;
         try_query page(args: PageArgs) -> Page;
+        try_query earlier(id: u64) -> Vec<Earlier>;
         try_update mark_read(ids: &[u64], seen_up_to: Option<Timestamp>) -> Change;
         try_update mark_all_read(seen_up_to: Option<Timestamp>) -> Change;
         try_update dismiss(ids: &[u64], seen_up_to: Option<Timestamp>) -> Change;
@@ -38,6 +40,7 @@ impl Caller<'_> {
         try_update append_batch(items: Vec<BatchItem>) -> BatchResult;
         try_update fan_out(audience: Audience, event: Event) -> DeliveryResult;
         try_update retract(audience: Audience, subject_ref: &str) -> DeliveryResult;
+        try_update submit(operations: &[Operation], serials: Option<&[u64]>) -> SubmitResult;
         try_query job(id: u64) -> Option<Job>;
         try_update add_members(topic: &str, members: &[Principal]) -> MembersResult;
         try_update remove_members(topic: &str, members: &[Principal]) -> MembersResult;
@@ -50,9 +53,13 @@ impl Caller<'_> {
 
         try_update add_delegates(delegates: &[Principal]) -> Done;
         try_update remove_delegates(delegates: &[Principal]) -> Done;
+        try_query delegates(producer: &str, after: Option<Principal>) -> Vec<Delegate>;
+        try_update accept_delegation(producer: &str) -> Done;
 
         try_update set_producer(args: ProducerArgs) -> Done;
         try_update remove_producer(name: &str) -> Done;
+        try_update purge_producer(name: &str) -> DeliveryResult;
+        try_update clear_strangers(since: Timestamp, until: Option<Timestamp>) -> DeliveryResult;
         try_query producers(after: Option<&str>) -> Vec<Producer>;
         try_query rejects() -> Vec<Reject>;
         try_query settings() -> Settings;

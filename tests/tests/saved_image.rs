@@ -72,6 +72,7 @@ fn settings_producers_preferences_and_keys_open() {
         read_retention_days: Some(5),
         default_quiet_hours: window("03:00", "04:00", "UTC"),
         runway_thresholds_days: Some(vec![300, 2]),
+        ..World::new().operator().settings()
     };
     assert_eq!(world.caller(principal("deputy")).settings(), settings);
 

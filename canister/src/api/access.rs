@@ -3,8 +3,11 @@
 use candid::Principal;
 use notify_types::{Error, Timestamp};
 
+use super::billing::{Bill, Payer, Purpose};
+use crate::delivery::quiet_hours::Zones;
 use crate::gate::refusals;
 use crate::storage::{Account, Store};
+use crate::work::budget::Budget;
 
 /// Anyone at all.
 #[derive(Clone, Copy)]
@@ -17,8 +20,10 @@ pub struct Caller {
 pub struct User(pub Principal);
 
 /// A producer's owner, or one of its delegates.
+#[derive(Clone, Copy)]
 pub struct Sender {
     pub principal: Principal,
+    /// As it was when the call began.
     pub account: Account,
 }
 
@@ -28,11 +33,16 @@ pub struct Owner(pub Account);
 /// A controller, or a principal in `Settings.operators`.
 pub struct Operator;
 
+/// An operator, or else a producer's owner, with its account.
+pub struct OperatorOrOwner(pub Option<Account>);
+
 pub trait Role: Sized {
     /// Whether refusals of this role's methods are listed by `rejects`.
     const RECORDED: bool = false;
 
     fn of(caller: Caller, store: &Store) -> Result<Self, Error>;
+
+    fn payer(&self) -> Payer;
 }
 
 fn unauthorized(reason: &str) -> Error {
@@ -42,6 +52,10 @@ fn unauthorized(reason: &str) -> Error {
 impl Role for Caller {
     fn of(caller: Caller, _: &Store) -> Result<Self, Error> {
         Ok(caller)
+    }
+
+    fn payer(&self) -> Payer {
+        Payer::User(self.principal)
     }
 }
 
@@ -54,6 +68,10 @@ impl Role for User {
         }
         Ok(Self(caller.principal))
     }
+
+    fn payer(&self) -> Payer {
+        Payer::User(self.0)
+    }
 }
 
 impl Role for Sender {
@@ -64,10 +82,15 @@ impl Role for Sender {
         let account = store.producers.by_sender(principal).ok_or_else(|| {
             unauthorized(
                 "the caller is not a producer; ask an operator to register its principal with \
-                 set_producer, or a producer's owner to add it with add_delegates",
+                 set_producer, or call accept_delegation once a producer's owner has invited it \
+                 with add_delegates",
             )
         })?;
         Ok(Self { principal, account })
+    }
+
+    fn payer(&self) -> Payer {
+        Payer::Producer(self.account.id)
     }
 }
 
@@ -81,6 +104,10 @@ impl Role for Owner {
         }
         Ok(Self(account))
     }
+
+    fn payer(&self) -> Payer {
+        Payer::Producer(self.0.id)
+    }
 }
 
 impl Role for Operator {
@@ -93,6 +120,34 @@ impl Role for Operator {
         }
         Ok(Self)
     }
+
+    fn payer(&self) -> Payer {
+        Payer::Operator
+    }
+}
+
+impl Role for OperatorOrOwner {
+    fn of(caller: Caller, store: &Store) -> Result<Self, Error> {
+        let account = Operator::of(caller, store).map(|Operator| None);
+        let account = account.or_else(|_| Owner::of(caller, store).map(|owner| Some(owner.0)));
+        account
+            .map(Self)
+            .map_err(|_| unauthorized("only an operator or the producer's owner may do this"))
+    }
+
+    fn payer(&self) -> Payer {
+        self.0.map_or(Payer::Operator, |account| Payer::Producer(account.id))
+    }
+}
+
+/// A message as it arrives.
+pub struct Request {
+    pub caller: Caller,
+    pub now: Timestamp,
+    pub purpose: Purpose,
+    /// The cycles that it costs beside its instructions.
+    pub fee: fn() -> u64,
+    pub budget: Budget,
 }
 
 /// One call by someone who has the role `Who`.
@@ -100,18 +155,36 @@ pub struct Call<'a, Who> {
     pub store: &'a mut Store,
     pub who: Who,
     pub now: Timestamp,
+    pub budget: &'a mut Budget,
+    pub bill: &'a mut Bill,
+    pub zones: &'a mut Zones,
 }
 
-/// Runs `handler` if the caller has its role.
+impl<Who: Copy> Call<'_, Who> {
+    /// For one of several things that a call does.
+    pub fn again(&mut self) -> Call<'_, Who> {
+        let Self { store, who, now, budget, bill, zones } = self;
+        Call { store, who: *who, now: *now, budget, bill, zones }
+    }
+}
+
+/// Runs `handler` if the caller has its role and may pay, and charges for the call either way.
 pub fn serve<Who: Role, T>(
     store: &mut Store,
-    caller: Caller,
-    now: Timestamp,
+    Request { caller, now, purpose, fee, mut budget }: Request,
     handler: impl FnOnce(Call<Who>) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    let outcome = Who::of(caller, store).and_then(|who| handler(Call { store, who, now }));
+    let mut bill = None;
+    let outcome = Who::of(caller, store).and_then(|who| {
+        let bill = bill.insert(Bill::open(store, who.payer(), purpose));
+        bill.admit(store, purpose, now)?;
+        handler(Call { store, who, now, budget: &mut budget, bill, zones: &mut Zones::default() })
+    });
     if let (true, Err(error)) = (Who::RECORDED, &outcome) {
         refusals::record(store, caller.principal, [error], now);
+    }
+    if let Some(bill) = bill {
+        bill.settle(store, || fee() + budget.instructions(), now);
     }
     outcome
 }

@@ -6,8 +6,9 @@ use std::io;
 use ic_metrics_encoder::MetricsEncoder;
 use notify_types::{Error, HttpRequest, HttpResponse, Timestamp};
 
-use crate::api::access::{Call, Caller};
-use crate::model::time::{DAY, SECOND};
+use super::access::{Call, Caller};
+use super::billing;
+use crate::model::time::{DAY, SECOND, day_of};
 use crate::storage::{LAYOUT_VERSION, Store};
 
 type Encoder = MetricsEncoder<Vec<u8>>;
@@ -65,8 +66,18 @@ fn gauges(store: &Store, now: Timestamp, vitals: Vitals) -> Vec<(&'static str, u
         ("notify_shared_contents", inboxes.shared.count(), "Texts of fan-outs, each stored once."),
         (
             "notify_unaddressed_principals",
-            counts.unaddressed,
-            "Principals with preferences that no producer has addressed.",
+            counts.strangers,
+            "Principals with preferences that no producer knows.",
+        ),
+        (
+            "notify_stranger_places",
+            store.config().stranger_places,
+            "How many of those there may be.",
+        ),
+        (
+            "notify_stranger_cycles_today",
+            store.guard.get().stranger_cycles_on(day_of(now)),
+            "What strangers have spent of their allowance since midnight UTC.",
         ),
         ("notify_producers", store.producers.count(), "Registered producers."),
         ("notify_topics", store.topics.count(), "Topics with a member."),
@@ -75,12 +86,13 @@ fn gauges(store: &Store, now: Timestamp, vitals: Vitals) -> Vec<(&'static str, u
             store.topics.members.count(),
             "Memberships, with those that await reclaiming.",
         ),
-        ("notify_idempotency_keys", store.keys.count(), "Stored idempotency keys."),
         (
-            "notify_jobs_unfinished",
-            store.jobs.unfinished(),
-            "Topic jobs that are queued or running.",
+            "notify_job_notes",
+            store.notes.count(),
+            "Principals noted for queued jobs, with those that await reclaiming.",
         ),
+        ("notify_idempotency_keys", store.keys.count(), "Stored idempotency keys."),
+        ("notify_jobs_unfinished", store.jobs.unfinished(), "Jobs that are queued or running."),
         (
             "notify_purges_overdue",
             inboxes.due.due_by(now.saturating_sub(DAY * 3 / 4)),
@@ -98,6 +110,12 @@ fn gauges(store: &Store, now: Timestamp, vitals: Vitals) -> Vec<(&'static str, u
             watches.last_sweep_at / SECOND,
             "When the watchdog last finished a sweep.",
         ),
+        (
+            "notify_data_bytes",
+            store.bytes_in_use(),
+            "The part of stable memory that is in use, about.",
+        ),
+        ("notify_capacity_bytes", store.config().capacity_bytes, "Where new data is refused."),
         ("notify_stable_memory_bytes", store.regions.bytes(), "The size of stable memory."),
         ("notify_heap_memory_bytes", vitals.heap_bytes, "The size of the wasm heap."),
         ("notify_layout_version", LAYOUT_VERSION.into(), "The layout of stable memory."),
@@ -121,10 +139,17 @@ fn encode_counters(encoder: &mut Encoder, store: &Store) -> io::Result<()> {
         ("unauthorized", totals.unauthorized),
         ("invalid", totals.invalid),
         ("rate_limited", totals.rate_limited),
+        ("over_quota", totals.over_quota),
         ("at_capacity", totals.at_capacity),
     ];
     let help = "Refusals by producers' methods.";
     encode_labelled(encoder, "notify_refusals_total", help, "reason", &refusals)?;
+    let [known, strangers] = billing::updates_of_users_and_strangers();
+    let help = "Users' updates since the last upgrade.";
+    let counts = [("known", known.count), ("stranger", strangers.count)];
+    encode_labelled(encoder, "notify_user_updates_total", help, "caller", &counts)?;
+    let cycles = [("known", known.cycles), ("stranger", strangers.cycles)];
+    encode_labelled(encoder, "notify_user_cycles_total", "What those cost.", "caller", &cycles)?;
     let help = "Unread rows dropped to make room in a full inbox.";
     encoder.encode_counter(
         "notify_unread_rows_evicted_total",

@@ -1,6 +1,8 @@
 //! Who may call what, and a handler for each method.
 
 pub mod access;
+pub mod billing;
+pub mod delegates;
 pub mod jobs;
 pub mod metrics;
 pub mod preferences;
@@ -9,4 +11,5 @@ pub mod projects;
 pub mod reading;
 pub mod sending;
 pub mod settings;
+pub mod submit;
 pub mod topics;

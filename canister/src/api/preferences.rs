@@ -2,15 +2,17 @@
 
 use notify_types::{Done, Error, Mute, QuietHours, limits};
 
-use crate::api::access::{Call, User};
-use crate::delivery::quiet_hours::{self, Clock};
+use super::access::{Call, User};
+use crate::delivery::{alerts, quiet_hours};
 use crate::gate::check;
 use crate::inbox::Inbox;
 use crate::model::{MuteRule, Preferences};
+use crate::storage::Standing;
 
 pub fn preferences(call: Call<User>) -> Result<notify_types::Preferences, Error> {
     let default = call.store.config().default_quiet_hours.clone();
-    let Preferences { quiet_hours, mutes } = call.inbox().preferences();
+    let Preferences { quiet_hours, mutes } =
+        call.store.load_inbox(call.who.0, call.now).preferences();
     let mute = |MuteRule { producer, kind, subject_ref, actor }| Mute {
         producer,
         kind,
@@ -26,7 +28,7 @@ pub fn preferences(call: Call<User>) -> Result<notify_types::Preferences, Error>
 pub fn set_quiet_hours(call: Call<User>, hours: Option<QuietHours>) -> Done {
     let own = hours.map(|hours| quiet_hours::parse("", &hours)).transpose()?;
     let in_force = own.as_ref().or(call.store.config().default_quiet_hours.as_ref());
-    let held_until = in_force.and_then(|window| Clock::at(call.now).quiet_until(window));
+    let held_until = in_force.and_then(|window| call.zones.quiet_until(window, call.now));
     change(call, |preferences, inbox| {
         preferences.quiet_hours = own;
         inbox.hold_until(held_until);
@@ -70,19 +72,25 @@ fn checked(mute: Mute) -> Result<MuteRule, Error> {
 }
 
 fn change(call: Call<User>, apply: impl FnOnce(&mut Preferences, &mut Inbox) -> Done) -> Done {
-    let unaddressed = call.store.inboxes.counts().unaddressed;
-    let mut open = call.inbox();
+    let Call { store, who: User(user), now, .. } = call;
+    let (taken, places) = (store.inboxes.counts().strangers, store.config().stranger_places);
+    let mut open = store.load_inbox(user, now);
     let mut preferences = open.preferences();
     apply(&mut preferences, &mut open.inbox)?;
     // Anyone can make principals, so those that no producer knows must not fill the canister.
-    let limit = limits::UNADDRESSED_PRINCIPALS;
-    if open.is_unknown() && preferences != Preferences::default() && unaddressed >= limit as u64 {
-        let what = format!(
-            "the {limit} places for preferences of users who have never been sent anything"
-        );
+    let needs_place = open.standing() == Standing::Stranger { since: None }
+        && preferences != Preferences::default();
+    let is_refused = needs_place && taken >= places;
+    if !is_refused {
+        open.set_preferences(&preferences);
+        open.save();
+    }
+    if needs_place {
+        alerts::strangers_places(store, now);
+    }
+    if is_refused {
+        let what = format!("the {places} places for preferences of users whom no producer knows");
         return Err(Error::AtCapacity { what });
     }
-    open.set_preferences(&preferences);
-    open.save();
     Ok(())
 }

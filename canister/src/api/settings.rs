@@ -3,7 +3,8 @@
 use candid::Principal;
 use notify_types::{Done, Error, Settings, Timestamp, limits};
 
-use crate::api::access::{Call, Operator};
+use super::access::{Call, Operator};
+use super::producers;
 use crate::delivery::quiet_hours;
 use crate::gate::check;
 use crate::inbox::Retention;
@@ -26,14 +27,25 @@ pub fn install(
         config.max_rows = max_rows;
     }
     store.set_config(config);
-    apply(store, settings, now)
+    upgrade(store, settings, now)
+}
+
+/// An error leaves changes behind, so the caller must fail the whole install or upgrade.
+pub fn upgrade(store: &mut Store, mut settings: Settings, now: Timestamp) -> Done {
+    let producers = settings.producers.take().unwrap_or_default();
+    apply(store, settings, now)?;
+    producers.into_iter().try_for_each(|args| producers::register(store, args, now))
 }
 
 pub fn update_settings(call: Call<Operator>, settings: Settings) -> Done {
+    if settings.producers.as_ref().is_some_and(|producers| !producers.is_empty()) {
+        let reason = "can be given at an install or an upgrade only; use set_producer";
+        return Err(Error::invalid("producers", reason));
+    }
     apply(call.store, settings, call.now)
 }
 
-pub fn apply(store: &mut Store, settings: Settings, now: Timestamp) -> Done {
+fn apply(store: &mut Store, settings: Settings, now: Timestamp) -> Done {
     let mut config = store.config().clone();
     if settings.max_rows.is_some_and(|max_rows| max_rows != config.max_rows) {
         let reason = format!("can be set at install only, and is {}", config.max_rows);
@@ -57,6 +69,30 @@ pub fn apply(store: &mut Store, settings: Settings, now: Timestamp) -> Done {
         check::within("read_retention_days", days, limits::READ_RETENTION_DAYS)?;
         config.gone_if_read_by = Retention::at(now, &config).read_cutoff;
         config.read_retention_days = days;
+    }
+    for (field, value, range, stored) in [
+        (
+            "capacity_bytes",
+            settings.capacity_bytes,
+            limits::CAPACITY_BYTES,
+            &mut config.capacity_bytes,
+        ),
+        (
+            "user_cycles_per_day",
+            settings.user_cycles_per_day,
+            limits::USER_CYCLES_PER_DAY,
+            &mut config.user_cycles_per_day,
+        ),
+        (
+            "stranger_cycles_per_day",
+            settings.stranger_cycles_per_day,
+            1..=u64::MAX,
+            &mut config.stranger_cycles_per_day,
+        ),
+        ("stranger_places", settings.stranger_places, 1..=u64::MAX, &mut config.stranger_places),
+    ] {
+        *stored = value.unwrap_or(*stored);
+        check::within(field, *stored, range)?;
     }
 
     if config.read_retention_days < store.config().read_retention_days {
@@ -86,5 +122,10 @@ pub fn settings(call: Call<Operator>) -> Result<Settings, Error> {
         read_retention_days: Some(config.read_retention_days),
         default_quiet_hours: config.default_quiet_hours.as_ref().and_then(quiet_hours::show),
         runway_thresholds_days: Some(config.runway_thresholds_days),
+        capacity_bytes: Some(config.capacity_bytes),
+        user_cycles_per_day: Some(config.user_cycles_per_day),
+        stranger_cycles_per_day: Some(config.stranger_cycles_per_day),
+        stranger_places: Some(config.stranger_places),
+        producers: None,
     })
 }

@@ -1,15 +1,16 @@
 //! Putting a message into inboxes. Appends, batches, fan-outs, jobs and notices all come through
 //! [`Courier::deliver`].
 
+use std::ops::Range;
+
 use candid::Principal;
 use notify_types::{Level, Outcome, Tally, Timestamp};
 
-use crate::delivery::quiet_hours::Clock;
-use crate::delivery::retraction;
+use super::quiet_hours::Zones;
 use crate::gate::Message;
-use crate::inbox::{Home, Likeness, Retention, with_actor};
-use crate::model::{Entry, MuteRule, SharedId};
-use crate::storage::{Content, OpenInbox, Store, Text};
+use crate::inbox::{Home, Likeness, Retention};
+use crate::model::{Entry, Heading, MuteRule, SharedId, Text, Version};
+use crate::storage::{OpenInbox, Store};
 
 /// What became of a message in one inbox.
 pub struct Landing {
@@ -37,32 +38,49 @@ pub enum Copies {
     Own,
     /// In one copy, which is stored when the first row needs it.
     ToShare,
+    /// In the copy that a job holds.
     Shared(SharedId),
+}
+
+impl Copies {
+    pub fn for_list_of(recipients: usize) -> Self {
+        if recipients == 1 { Self::Own } else { Self::ToShare }
+    }
 }
 
 /// Takes one message to its recipients. The round must end in [`Courier::finish`].
 pub struct Courier<'a> {
-    pub message: &'a Message,
+    message: &'a Message,
     copies: Copies,
-    clock: &'a mut Clock,
+    /// The copy that it stored, and holds until it finishes.
+    stored: Option<SharedId>,
+    zones: &'a mut Zones,
+    now: Timestamp,
+    /// The serials of the rows that the message may coalesce with.
+    joinable: Range<u64>,
     tally: Tally,
-    /// Rows that show the shared copy and are not yet among its holders.
-    new_holders: u32,
     repeats: u64,
     unread_evicted: u64,
-    /// The last fan-out's row that it was compared with, by serial: most recipients have the same.
-    compared: Option<(u64, (Likeness, Text))>,
+    /// The last fan-out's row that it was compared with: most recipients have the same.
+    compared: Option<(Likeness, Version)>,
 }
 
 impl<'a> Courier<'a> {
-    pub fn new(message: &'a Message, copies: Copies, clock: &'a mut Clock) -> Self {
-        let tally = Tally::default();
+    pub fn new(
+        store: &Store,
+        message: &'a Message,
+        copies: Copies,
+        zones: &'a mut Zones,
+        now: Timestamp,
+    ) -> Self {
         Self {
             message,
             copies,
-            clock,
-            tally,
-            new_holders: 0,
+            stored: None,
+            zones,
+            now,
+            joinable: joinable(store, message),
+            tally: Tally::default(),
             repeats: 0,
             unread_evicted: 0,
             compared: None,
@@ -70,34 +88,18 @@ impl<'a> Courier<'a> {
     }
 
     pub fn deliver(&mut self, store: &mut Store, recipient: Principal) -> Landing {
-        let (config, inboxes) = store.config_and_inboxes();
-        let mut open = inboxes.load(recipient, Retention::at(self.clock.now, config));
-        open.mark_addressed();
-        let preferences = open.preferences();
-        let arrival = self.message.arrival();
-        let is_urgent = arrival.terms.level == Level::Urgent;
-
-        let landing = if !is_urgent && preferences.mutes.iter().any(|rule| self.is_muted_by(rule)) {
-            Outcome::Muted {}.into()
-        } else if arrival.terms.expires_at <= self.clock.now {
+        // This comes before mutes, or an event that leaves no trace would show who has muted it.
+        let landing = if self.message.has_expired(self.now) {
             Outcome::Dropped {}.into()
-        } else if let Some(home) = open.inbox.home_for(arrival, |entry| self.compare(&open, entry))
-        {
-            self.coalesce(&mut open, &home)
         } else {
-            let window = preferences.quiet_hours.as_ref().or(config.default_quiet_hours.as_ref());
-            let held_until = window.filter(|_| !is_urgent).and_then(|w| self.clock.quiet_until(w));
-            self.start_row(&mut open, held_until, config.max_rows)
+            self.land(store, recipient)
         };
-        open.save();
         self.count(&landing);
         landing
     }
 
     pub fn finish(self, store: &mut Store) -> Report {
-        if let (Copies::Shared(id), 1..) = (self.copies, self.new_holders) {
-            store.inboxes.shared.hold(id, self.new_holders);
-        }
+        self.stored.inspect(|&id| store.inboxes.shared.release(id));
         let Tally { appended, held, coalesced, muted, dropped, .. } = self.tally;
         store.totals.update(|totals| {
             totals.appended += appended;
@@ -112,57 +114,81 @@ impl<'a> Courier<'a> {
         Report { tally: self.tally, only_repeated }
     }
 
+    fn land(&mut self, store: &mut Store, recipient: Principal) -> Landing {
+        let (config, inboxes) = store.config_and_inboxes();
+        let mut open = inboxes.load(recipient, Retention::at(self.now, config));
+        open.make_known();
+        let preferences = open.preferences();
+        let (arrival, joinable) = (self.message.arrival(), self.joinable.clone());
+        let is_urgent = arrival.terms.level == Level::Urgent;
+
+        let landing = if !is_urgent && preferences.mutes.iter().any(|rule| self.is_muted_by(rule)) {
+            Outcome::Muted {}.into()
+        } else if let Some(home) =
+            open.inbox.home_for(arrival, &joinable, |entry| self.compare(&open, entry))
+        {
+            self.coalesce(&mut open, home)
+        } else {
+            let window = preferences.quiet_hours.as_ref().or(config.default_quiet_hours.as_ref());
+            let window = window.filter(|_| !is_urgent);
+            let held_until = window.and_then(|window| self.zones.quiet_until(window, self.now));
+            self.start_row(&mut open, held_until, config.max_rows)
+        };
+        open.save();
+        landing
+    }
+
     fn is_muted_by(&self, rule: &MuteRule) -> bool {
         let content = self.message.content();
-        rule.producer.as_ref().is_none_or(|producer| *producer == content.producer)
+        // Someone who mutes a producer's chatter has not asked to lose their canister.
+        let names_it = rule.kind.is_some() || rule.subject_ref.is_some();
+        (names_it || !self.message.arrival().is_warning)
+            && rule.producer.as_ref().is_none_or(|producer| *producer == content.producer)
             && rule.kind.as_ref().is_none_or(|kind| *kind == content.kind)
             && (rule.subject_ref.is_none() || rule.subject_ref == content.subject_ref)
             && (rule.actor.is_none() || rule.actor == self.message.actor())
     }
 
     fn compare(&mut self, open: &OpenInbox, entry: &Entry) -> (Likeness, Text) {
-        let shared_serial = (!entry.has_own_text()).then_some(entry.serial);
-        if let Some((serial, known)) = &self.compared
-            && Some(*serial) == shared_serial
+        if let Some((likeness, version)) = &self.compared
+            && version.serial == entry.serial
+            && !entry.has_own_text()
         {
-            return known.clone();
+            return (*likeness, open.text_like(entry, version));
         }
-        let text = open.text(entry);
-        let found = (self.likeness(&text), text);
-        if let Some(serial) = shared_serial {
-            self.compared = Some((serial, found.clone()));
+        let mut text = open.text(entry);
+        let likeness = self.likeness(&text.shown.content);
+        if !entry.has_own_text() {
+            text.shown.gist();
+            self.compared = Some((likeness, text.shown.clone()));
         }
-        found
+        (likeness, text)
     }
 
-    fn likeness(&self, text: &Text) -> Likeness {
-        if text.content == self.message.encoded() {
+    fn likeness(&self, content: &[u8]) -> Likeness {
+        if content == self.message.encoded() {
             return Likeness::SameSourceAndKind;
         }
-        let (ours, (kind, subject_ref)) =
-            (self.message.content(), Content::kind_and_subject(&text.content));
-        if ours.subject_ref.is_none() || ours.subject_ref != subject_ref {
+        let (ours, theirs) = (self.message.content(), Heading::of(content));
+        if ours.subject_ref.is_none() || ours.subject_ref.as_deref() != theirs.subject_ref {
             Likeness::OtherSource
-        } else if ours.kind == kind {
+        } else if ours.kind == theirs.kind {
             Likeness::SameSourceAndKind
         } else {
             Likeness::SameSource
         }
     }
 
-    fn coalesce(&mut self, open: &mut OpenInbox, home: &Home<Text>) -> Landing {
-        let arrival = self.message.arrival();
-        let (before, takes_content) = open.inbox.coalesce(home, arrival);
-        let actors = with_actor(&home.text.actors, self.message.actor());
-        if takes_content {
-            self.show_message(open, &actors);
-        } else if actors != home.text.actors {
-            open.set_actors(&actors, &home.text.content);
-        }
-        if before.level() == arrival.terms.level && home.text.content == self.message.encoded() {
+    fn coalesce(&mut self, open: &mut OpenInbox, home: Home<Text>) -> Landing {
+        let (arrival, shown) = (self.message.arrival(), &home.text.shown);
+        let (before, shows) = open.inbox.coalesce(&home, shown.serial, arrival);
+        if before.level() == arrival.terms.level && shown.content == self.message.encoded() {
             self.repeats += 1;
         }
-        let row = open.inbox.newest_mut();
+        let version = Version { gist: Some(self.message.gist()), ..self.version(open) };
+        let newest = open.inbox.newest();
+        open.set_text(newest, home.text.merge(version, shows));
+        let row = open.inbox.entries()[newest];
         let outcome = Outcome::Coalesced { id: row.id, count: row.count };
         Landing { outcome, held_until: row.held_until() }
     }
@@ -180,21 +206,32 @@ impl<'a> Courier<'a> {
             Some(evicted) if evicted.read_at().is_none() => self.unread_evicted += 1,
             _ => {}
         }
-        self.show_message(open, self.message.actor().as_slice());
+        let text = Text::of(self.version(open));
+        open.set_text(open.inbox.newest(), text);
         Landing { outcome: Outcome::Appended { id }, held_until }
     }
 
-    fn show_message(&mut self, open: &mut OpenInbox, actors: &[Principal]) {
-        let id = match self.copies {
-            Copies::Own => return open.show_own(actors, self.message.encoded()),
-            Copies::ToShare => open.shared_texts().store(self.message.shared_text()),
-            Copies::Shared(id) => {
-                self.new_holders += 1;
-                id
+    /// The message, as it has just reached the newest row.
+    fn version(&mut self, open: &mut OpenInbox) -> Version {
+        let (actor, encoded) = (self.message.actor(), self.message.encoded());
+        let shared = match self.copies {
+            Copies::Own => None,
+            Copies::ToShare => {
+                Some(*self.stored.get_or_insert_with(|| open.shared_texts().store(actor, encoded)))
             }
+            Copies::Shared(id) => Some(id),
         };
-        self.copies = Copies::Shared(id);
-        open.show_shared(id, Some(actors).filter(|&own| own != self.message.actor().as_slice()));
+        let content = if shared.is_none() { encoded.to_vec() } else { Vec::new() };
+        let (arrival, at) = (self.message.arrival(), open.inbox.last_stamp());
+        Version {
+            serial: arrival.serial,
+            at,
+            terms: arrival.terms,
+            actor,
+            content,
+            shared,
+            gist: None,
+        }
     }
 
     fn count(&mut self, landing: &Landing) {
@@ -210,19 +247,13 @@ impl<'a> Courier<'a> {
     }
 }
 
-/// Delivers a message now, ahead of any queued job, to each of `recipients`, who are distinct.
-pub fn deliver_to_all(
-    store: &mut Store,
-    message: &Message,
-    recipients: &[Principal],
-    clock: &mut Clock,
-    mut on_landing: impl FnMut(Landing),
-) -> Report {
-    retraction::catch_up(store, message, recipients, clock.now);
-    let copies = if recipients.len() == 1 { Copies::Own } else { Copies::ToShare };
-    let mut courier = Courier::new(message, copies, clock);
-    for &recipient in recipients {
-        on_landing(courier.deliver(store, recipient));
-    }
-    courier.finish(store)
+/// A retraction or a purge deletes whole rows, and may still be on its way to an inbox. So events on
+/// either side of one never share a row: the later would be lost, or the earlier would survive.
+fn joinable(store: &Store, message: &Message) -> Range<u64> {
+    let arrival = message.arrival();
+    let Range { start, end } =
+        message.content().subject_ref.as_ref().map_or(0..u64::MAX, |subject| {
+            store.jobs.between_retractions(arrival.producer, subject, arrival.serial)
+        });
+    start.max(store.producers.ledgers.get(arrival.producer).purged_at)..end
 }

@@ -1,5 +1,6 @@
 //! The one path into an inbox, and the way back out.
 
+pub mod alerts;
 pub mod courier;
 pub mod notices;
 pub mod quiet_hours;

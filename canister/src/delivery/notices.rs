@@ -1,26 +1,74 @@
-//! What the canister itself sends: through the gate's checks, but outside any rate.
+//! What the canister itself sends: through the gate's checks, but outside any rate or quota.
 
 use candid::Principal;
-use notify_types::{Error, Event, Tally, Timestamp};
+use notify_types::{Error, Event, Outcome, Timestamp};
 
-use crate::delivery::courier::deliver_to_all;
-use crate::delivery::quiet_hours::Clock;
-use crate::delivery::retraction::Retraction;
-use crate::gate::Checked;
+use super::courier::{Copies, Courier};
+use super::quiet_hours::Zones;
+use super::retraction::Retraction;
+use crate::gate::{Checked, Message};
 use crate::model::ProducerId;
-use crate::model::time::HOUR;
 use crate::storage::{Account, Store};
 
-/// Sends an event as `account`, within its level cap, to recipients who are distinct.
+const VALID: &str = "the canister's own events are valid";
+
+/// Sends an event to the alert recipients.
+pub fn alert(store: &mut Store, event: Event, now: Timestamp) {
+    let message = Checked::new(&Account::own(), event).expect(VALID).accept(store);
+    let recipients = store.config().who_is_alerted();
+    deliver(store, &message, &recipients, now);
+}
+
+/// Sends one admin a row of the watchdog's, as `account` and within its level cap.
+pub fn warn(
+    store: &mut Store,
+    account: &Account,
+    admin: Principal,
+    event: Event,
+    now: Timestamp,
+) -> Outcome {
+    let message = Checked::new(account, event).expect(VALID).accept(store).into_warning();
+    deliver(store, &message, &[admin], now)[0]
+}
+
+/// Deletes a producer's rows of one kind on a subject.
+pub fn withdraw(
+    store: &mut Store,
+    producer: ProducerId,
+    recipients: &[Principal],
+    kind: &str,
+    subject_ref: &str,
+    now: Timestamp,
+) {
+    let mut retraction = Retraction::of_rows(producer, subject_ref, Some(kind), u64::MAX);
+    for &recipient in recipients {
+        retraction.apply(store, recipient, now);
+    }
+}
+
+fn deliver(
+    store: &mut Store,
+    message: &Message,
+    recipients: &[Principal],
+    now: Timestamp,
+) -> Vec<Outcome> {
+    let (copies, zones) = (Copies::for_list_of(recipients.len()), &mut Zones::default());
+    let mut courier = Courier::new(store, message, copies, zones, now);
+    let outcomes = recipients.iter().map(|&one| courier.deliver(store, one).outcome).collect();
+    courier.finish(store);
+    outcomes
+}
+
 pub fn send(
     store: &mut Store,
     account: &Account,
     recipients: &[Principal],
     event: Event,
     now: Timestamp,
-) -> Result<Tally, Error> {
+) -> Result<(), Error> {
     let message = Checked::new(account, event)?.accept(store);
-    Ok(deliver_to_all(store, &message, recipients, &mut Clock::at(now), drop).tally)
+    deliver(store, &message, recipients, now);
+    Ok(())
 }
 
 pub fn retract(
@@ -30,29 +78,8 @@ pub fn retract(
     subject_ref: &str,
     now: Timestamp,
 ) {
-    Retraction::new(producer, subject_ref, store.next_serial())
-        .apply_to_all(store, recipients, now);
-}
-
-/// Tells the alert recipients, once an hour at most, that a producer's events are being refused.
-pub fn report_rate_limit(store: &mut Store, account: &mut Account, now: Timestamp) {
-    if account.reported_at != 0 && now < account.reported_at + HOUR {
-        return;
+    let mut retraction = Retraction::of_rows(producer, subject_ref, None, u64::MAX);
+    for &recipient in recipients {
+        retraction.apply(store, recipient, now);
     }
-    account.reported_at = now;
-    let (name, bucket) = (account.name(), &account.bucket);
-    let event = Event {
-        kind: "producer_rate_limited".into(),
-        subject_ref: Some(format!("producer:{name}")),
-        title: format!("{name} is being rate-limited"),
-        body: Some(format!(
-            "It has spent its burst of {} and gains {} a day, so its events are being refused. \
-             Look for a loop, or raise its rate with set_producer.",
-            bucket.burst, bucket.per_day,
-        )),
-        data: Some(vec![("producer".into(), name.into())]),
-        ..Event::default()
-    };
-    let recipients = store.config().who_is_alerted();
-    send(store, &Account::own(), &recipients, event, now).expect("the notice is a valid event");
 }

@@ -2,11 +2,14 @@
 //! kept in `rejects`.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use candid::Principal;
 use notify_types::text::is_unsafe;
-use notify_types::{Done, Error, limits};
+use notify_types::{Done, Error, Timestamp, limits};
+
+use crate::model::time::EARLIEST_MEANT;
 
 /// A kind, a producer's name or a project's id.
 pub fn name(field: &str, value: &str) -> Done {
@@ -56,9 +59,18 @@ pub fn at_most(field: &str, count: usize, limit: usize) -> Done {
     Ok(())
 }
 
-pub fn within(field: &str, value: u32, range: RangeInclusive<u32>) -> Done {
+pub fn within<T: PartialOrd + Display>(field: &str, value: T, range: RangeInclusive<T>) -> Done {
     if !range.contains(&value) {
         return Err(Error::invalid(field, format!("must be {} to {}", range.start(), range.end())));
+    }
+    Ok(())
+}
+
+pub fn time(field: &str, time: Timestamp) -> Done {
+    if time < EARLIEST_MEANT {
+        let reason =
+            "is before 2020; it must be in nanoseconds since 1970, not seconds or a duration";
+        return Err(Error::invalid(field, reason));
     }
     Ok(())
 }
@@ -81,4 +93,13 @@ pub fn principals(
     let mut seen = BTreeSet::new();
     list.retain(|&principal| seen.insert(principal));
     Ok(list)
+}
+
+/// `rest` is the end of a list that a call had no budget for.
+pub fn all_done(rest: &[Principal]) -> Done {
+    if !rest.is_empty() {
+        let what = "the work of one call; it did the start of the list, so send it again in halves";
+        return Err(Error::AtCapacity { what: what.into() });
+    }
+    Ok(())
 }

@@ -1,13 +1,15 @@
 //! Checking and cleaning, done once for an event however many inboxes it reaches.
 
-use candid::Principal;
-use notify_types::text::{clean_body, clean_title, cut};
-use notify_types::{Error, Event, Level, limits};
+use std::cell::OnceCell;
 
-use crate::gate::check;
+use candid::Principal;
+use notify_types::text::{clean_body, clean_title, cut, is_visible};
+use notify_types::{Done, Error, Event, Level, Timestamp, limits};
+
+use super::check;
 use crate::inbox::Arrival;
-use crate::model::{NEVER, ProducerId, SharedId, Terms};
-use crate::storage::{Account, Content, JobRecord, Store, Text, hash};
+use crate::model::{Content, Gist, NEVER, ProducerId, SharedId, Terms, hash};
+use crate::storage::{Account, JobRecord, Store};
 
 /// An event whose fields are valid and clean. Nothing else can become a [`Message`].
 pub struct Checked {
@@ -22,23 +24,20 @@ pub struct Checked {
 
 impl Checked {
     pub fn new(account: &Account, event: Event) -> Result<Self, Error> {
+        // Senders fill these from variables and forms, where nothing is an empty string.
+        let [subject_ref, link, idempotency_key] =
+            [event.subject_ref, event.link, event.idempotency_key]
+                .map(|field| field.filter(|text| !text.is_empty()));
         check::name("kind", &event.kind)?;
-        event
-            .subject_ref
-            .iter()
-            .try_for_each(|subject| check::reference("subject_ref", subject))?;
-        event
-            .idempotency_key
-            .iter()
-            .try_for_each(|key| check::reference("idempotency_key", key))?;
+        subject_ref.iter().try_for_each(|subject| check::reference("subject_ref", subject))?;
+        idempotency_key.iter().try_for_each(|key| check::reference("idempotency_key", key))?;
+        event.expires_at.iter().try_for_each(|&at| check::time("expires_at", at))?;
         let data = clean_data(event.data.unwrap_or_default())?;
 
         let mut title = clean_title(event.title);
-        if title.is_empty() {
-            return Err(Error::invalid(
-                "title",
-                "must not be empty once it is cleaned and trimmed",
-            ));
+        if !title.contains(is_visible) {
+            let reason = "must not be empty, or invisible, once it is cleaned and trimmed";
+            return Err(Error::invalid("title", reason));
         }
         let mut truncated = cut(&mut title, limits::TITLE_BYTES);
         let [body, tally_body] = [event.body, event.tally_body].map(|text| {
@@ -46,17 +45,16 @@ impl Checked {
             truncated |= cut(&mut text, limits::BODY_BYTES);
             (!text.is_empty()).then_some(text)
         });
-        event.link.iter().try_for_each(|link| check::link("link", link))?;
+        link.iter().try_for_each(|link| check::link("link", link))?;
 
         let (asked, cap) = (event.level.unwrap_or_default(), account.level_cap());
-        let Event { kind, subject_ref, link, .. } = event;
-        let producer = account.name().to_owned();
+        let (producer, kind) = (account.name().to_owned(), event.kind);
         Ok(Self {
             producer: account.id,
             content: Content { producer, kind, subject_ref, title, body, tally_body, link, data },
             terms: Terms { level: asked.min(cap), expires_at: event.expires_at.unwrap_or(NEVER) },
             actor: event.actor,
-            idempotency_key: event.idempotency_key,
+            idempotency_key,
             clamped_to: (asked > cap).then_some(cap),
             truncated,
         })
@@ -64,25 +62,27 @@ impl Checked {
 
     /// Gives the event its place in the order of all events.
     pub fn accept(self, store: &mut Store) -> Message {
-        let encoded = self.content.encode();
-        Message::new(
-            store.next_serial(),
-            self.producer,
-            self.terms,
-            self.actor,
-            self.content,
-            encoded,
-        )
+        let Self { producer, content, terms, actor, .. } = self;
+        let encoded = content.encode();
+        Message::new(store.next_serial(), producer, terms, actor, content, encoded)
     }
 }
 
 fn clean_data(data: Vec<(String, String)>) -> Result<Vec<(String, String)>, Error> {
     check::at_most("data", data.len(), limits::DATA_PAIRS)?;
+    check_data_size(&data)?;
+    let data: Vec<_> =
+        data.into_iter().map(|(key, value)| (clean_body(key), clean_body(value))).collect();
+    // Closing isolates makes text longer.
+    check_data_size(&data).map(|()| data)
+}
+
+fn check_data_size(data: &[(String, String)]) -> Done {
     if data.iter().map(|(key, value)| key.len() + value.len()).sum::<usize>() > limits::DATA_BYTES {
         let reason = format!("must be at most {} bytes in all", limits::DATA_BYTES);
         return Err(Error::invalid("data", reason));
     }
-    Ok(data.into_iter().map(|(key, value)| (clean_body(key), clean_body(value))).collect())
+    Ok(())
 }
 
 /// An accepted event: the only thing that an inbox takes.
@@ -91,6 +91,7 @@ pub struct Message {
     actor: Option<Principal>,
     content: Content,
     encoded: Vec<u8>,
+    gist: OnceCell<Gist>,
 }
 
 impl Message {
@@ -105,22 +106,22 @@ impl Message {
         // An event with no subject is its own source.
         let source =
             Self::source_hash(content.subject_ref.as_ref().map_or(&encoded, String::as_bytes));
-        let arrival =
-            Arrival { serial, producer, source, kind: hash(content.kind.as_bytes()) as u32, terms };
-        Self { arrival, actor, content, encoded }
+        let kind = hash(content.kind.as_bytes()) as u32;
+        let arrival = Arrival { serial, producer, source, kind, terms, is_warning: false };
+        Self { arrival, actor, content, encoded, gist: OnceCell::new() }
     }
 
     /// The message that a job stored when it was accepted.
     pub fn of_job(store: &Store, job: &JobRecord, text: SharedId, terms: Terms) -> Self {
-        let Text { actors, content } = store.inboxes.shared.get(text);
-        Self::new(
-            job.id,
-            job.producer,
-            terms,
-            actors.first().copied(),
-            Content::decode(&content),
-            content,
-        )
+        let stored = store.inboxes.shared.get(text);
+        let (actor, content) = (stored.actors.first().copied(), Content::decode(&stored.content));
+        Self::new(job.id, job.producer, terms, actor, content, stored.content)
+    }
+
+    /// Makes it one of the watchdog's.
+    pub fn into_warning(mut self) -> Self {
+        self.arrival.is_warning = true;
+        self
     }
 
     pub fn source_hash(source: &[u8]) -> u32 {
@@ -129,6 +130,10 @@ impl Message {
 
     pub fn arrival(&self) -> &Arrival {
         &self.arrival
+    }
+
+    pub fn has_expired(&self, now: Timestamp) -> bool {
+        self.arrival.terms.expires_at <= now
     }
 
     pub fn actor(&self) -> Option<Principal> {
@@ -143,8 +148,7 @@ impl Message {
         &self.encoded
     }
 
-    /// As it is stored when rows share it.
-    pub fn shared_text(&self) -> Vec<u8> {
-        Text::encode(self.actor.as_slice(), &self.encoded)
+    pub fn gist(&self) -> Gist {
+        *self.gist.get_or_init(|| Gist::new(&self.content, &self.encoded))
     }
 }

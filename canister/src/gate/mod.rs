@@ -3,6 +3,7 @@
 
 pub mod check;
 mod message;
+pub mod quota;
 pub mod rate;
 pub mod refusals;
 

@@ -29,16 +29,27 @@ pub fn take(bucket: &mut Bucket, now: Timestamp) -> Done {
         bucket.refused = 0;
         return Ok(());
     }
+    let retry_at = now + (DAY - bucket.fraction).div_ceil(bucket.per_day.into());
+    Err(refuse(bucket, retry_at, None, now))
+}
+
+/// Counts a refusal for the rate, or for the quota named.
+pub fn refuse(
+    bucket: &mut Bucket,
+    retry_at: Timestamp,
+    quota: Option<&str>,
+    now: Timestamp,
+) -> Error {
     if bucket.refused == 0 {
         bucket.refused_since = now;
     }
     bucket.refused += 1;
-    Err(Error::RateLimited {
-        retry_at: now + (DAY - bucket.fraction).div_ceil(bucket.per_day.into()),
+    Error::RateLimited {
+        retry_at,
         suppressed: bucket.refused,
         since: bucket.refused_since,
-        quota: None,
-    })
+        quota: quota.map(Into::into),
+    }
 }
 
 pub fn give_back(bucket: &mut Bucket) {

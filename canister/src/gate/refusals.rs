@@ -19,14 +19,19 @@ pub fn record<'a>(
         store.totals.update(|totals| match error {
             Error::Unauthorized { .. } => totals.unauthorized += 1,
             Error::Invalid { .. } | Error::Other { .. } => totals.invalid += 1,
-            Error::RateLimited { .. } => totals.rate_limited += 1,
+            Error::RateLimited { quota: None, .. } => totals.rate_limited += 1,
+            Error::RateLimited { .. } => totals.over_quota += 1,
             Error::AtCapacity { .. } => totals.at_capacity += 1,
         });
-        // Its figures differ each time, and would make each refusal a reason of its own.
-        let is_rate = matches!(error, Error::RateLimited { .. });
-        *counts
-            .entry(if is_rate { "rate limited".into() } else { error.to_string() })
-            .or_default() += 1;
+        // Their figures differ each time, and would make each refusal a reason of its own.
+        let reason = match error {
+            Error::RateLimited { quota: None, .. } => "rate limited".into(),
+            Error::RateLimited { quota: Some(quota), .. } => {
+                format!("the quota {quota} is used up")
+            }
+            _ => error.to_string(),
+        };
+        *counts.entry(reason).or_default() += 1;
     }
     for (reason, count) in counts {
         let from_producer = store.producers.by_sender(caller).is_some();

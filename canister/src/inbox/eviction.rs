@@ -1,6 +1,6 @@
 //! Which row goes when an inbox is full.
 
-use super::Inbox;
+use super::rows::Inbox;
 use crate::model::Entry;
 
 impl Inbox {
@@ -12,19 +12,22 @@ impl Inbox {
         }
         let oldest_read = self.entries.iter().position(|entry| entry.read_at().is_some());
         let victim = self.entries.remove(oldest_read.or_else(|| loudest(&self.entries))?);
+        self.missed += u32::from(oldest_read.is_none());
         self.removed.push(victim);
         Some(victim)
     }
 }
 
-/// The oldest row of the most numerous kind, of the most numerous producer, at the lowest level:
+/// The oldest row of the most numerous kind, at the lowest level, of the producer with most rows:
 /// a flood pushes out its own rows before anyone else's.
 fn loudest(entries: &[Entry]) -> Option<usize> {
-    let level = entries.iter().map(Entry::level).min()?;
-    let lowest = || entries.iter().enumerate().filter(|(_, entry)| entry.level() == level);
-    let oldest = oldest_of_largest(lowest().map(|(index, entry)| (entry.producer, index)))?;
-    let of_producer = lowest().filter(|(_, entry)| entry.producer == entries[oldest].producer);
-    oldest_of_largest(of_producer.map(|(index, entry)| (entry.kind, index)))
+    // The watchdog's rows count as a producer of their own.
+    let sender = |entry: &Entry| entry.producer << 1 | u32::from(entry.is_warning());
+    let loudest = sender(&entries[oldest_of_largest(entries.iter().map(sender).zip(0..))?]);
+    let its_rows = || entries.iter().zip(0..).filter(|(entry, _)| sender(entry) == loudest);
+    let level = its_rows().map(|(entry, _)| entry.level()).min()?;
+    let lowest = its_rows().filter(|(entry, _)| entry.level() == level);
+    oldest_of_largest(lowest.map(|(entry, index)| (entry.kind, index)))
 }
 
 /// Groups rows, given oldest first, by a key. A tie goes to the group with the oldest row.

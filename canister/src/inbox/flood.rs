@@ -1,15 +1,15 @@
 //! Where an event goes: into a row that is there, or into a new one.
 
+use std::ops::Range;
+
 use bytemuck::Zeroable;
-use candid::Principal;
 use notify_types::{Level, Timestamp};
 
-use super::Inbox;
+use super::rows::Inbox;
 use crate::model::{Entry, ProducerId, Terms};
 
 /// Unread rows that one source may hold in an inbox.
 const SOURCE_CAP: usize = 5;
-const ACTORS_KEPT: usize = 8;
 
 /// What the rules need to know of an event.
 #[derive(Clone, Copy)]
@@ -20,6 +20,7 @@ pub struct Arrival {
     pub source: u32,
     pub kind: u32,
     pub terms: Terms,
+    pub is_warning: bool,
 }
 
 /// How a row's text compares with an event.
@@ -39,21 +40,27 @@ pub struct Home<T> {
 }
 
 impl Inbox {
-    /// Finds the unread row that takes an event. Hashes choose the rows to look at, and `compare`
-    /// has the last word, so a collision merges nothing.
+    /// Finds the unread row that takes an event, among those whose serials are in `joinable`.
+    /// Hashes choose the rows to look at, and `compare` has the last word, so a collision merges
+    /// nothing.
     pub fn home_for<T>(
         &self,
         arrival: &Arrival,
+        joinable: &Range<u64>,
         mut compare: impl FnMut(&Entry) -> (Likeness, T),
     ) -> Option<Home<T>> {
         let hinted = |(_, entry): &(usize, &Entry)| {
             entry.source == arrival.source
                 && entry.producer == arrival.producer
                 && entry.read_at().is_none()
+                && entry.is_warning() == arrival.is_warning
+                && joinable.contains(&entry.serial)
         };
         let candidates: Vec<(usize, &Entry)> =
             self.entries.iter().enumerate().filter(hinted).collect();
-        for &(index, entry) in candidates.iter().filter(|(_, entry)| entry.kind == arrival.kind) {
+        // A mixed row may show another kind by now, if a text has expired.
+        let may_match = |entry: &Entry| entry.kind == arrival.kind || entry.is_mixed();
+        for &(index, entry) in candidates.iter().rev().filter(|(_, entry)| may_match(entry)) {
             if let (Likeness::SameSourceAndKind, text) = compare(entry) {
                 return Some(Home { index, folds: false, text });
             }
@@ -70,28 +77,25 @@ impl Inbox {
         if of_source.len() < SOURCE_CAP { None } else { of_source.pop() }
     }
 
-    /// Counts an event into its home, which becomes the newest row. Returns the row as it was, and
-    /// whether it is to show the event's content.
-    pub fn coalesce<T>(&mut self, home: &Home<T>, arrival: &Arrival) -> (Entry, bool) {
-        let before = self.entries.remove(home.index);
-        let Terms { level, expires_at } = arrival.terms;
-        let is_later = level == before.level() && arrival.serial > before.serial;
-        let takes_content = level > before.level() || (is_later && !home.folds);
+    /// Counts an event into its home, which shows the event `shown` and becomes the newest row.
+    /// Returns the row as it was, and whether it is to show the new event instead.
+    pub fn coalesce<T>(&mut self, home: &Home<T>, shown: u64, arrival: &Arrival) -> (Entry, bool) {
+        let (before, level) = (self.entries.remove(home.index), arrival.terms.level);
+        let shows = if home.folds { level >= before.level() } else { arrival.serial > shown };
 
         let entry = self.push(before, self.now());
         entry.count = entry.count.saturating_add(1);
-        entry.expires_at = entry.expires_at.max(expires_at);
+        entry.set_level(level.max(before.level()));
         if home.folds {
             entry.set_mixed();
         }
         if level == Level::Urgent {
             entry.set_held_until(None);
         }
-        if takes_content {
-            (entry.serial, entry.kind) = (arrival.serial, arrival.kind);
-            entry.set_level(level);
+        if shows {
+            entry.kind = arrival.kind;
         }
-        (before, takes_content)
+        (before, shows)
     }
 
     /// Starts a row, which becomes the newest. The inbox may then need [`Self::make_room`].
@@ -106,11 +110,6 @@ impl Inbox {
         entry.source = arrival.source;
         entry.set_level(arrival.terms.level);
         entry.set_held_until(held_until);
+        entry.set_warning(arrival.is_warning);
     }
-}
-
-/// A row's last distinct actors, newest first, after an event by `actor`.
-pub fn with_actor(actors: &[Principal], actor: Option<Principal>) -> Vec<Principal> {
-    let others = actors.iter().copied().filter(|&other| Some(other) != actor);
-    actor.into_iter().chain(others).take(ACTORS_KEPT).collect()
 }

@@ -2,7 +2,7 @@
 
 use notify_types::{Change, Timestamp};
 
-use super::Inbox;
+use super::rows::Inbox;
 use crate::model::Entry;
 
 fn is_visible(entry: &Entry) -> bool {
@@ -47,6 +47,16 @@ impl Inbox {
             }
         }
         Change { changed, unread: self.unread() }
+    }
+
+    /// The count of missed rows stays while there is news that the reader has not seen, since some
+    /// may have been lost after they looked.
+    pub fn mark_all_read(&mut self, seen_up_to: Option<Timestamp>) -> Change {
+        let change = self.mark_read(|_| true, seen_up_to);
+        if change.unread == 0 {
+            self.missed = 0;
+        }
+        change
     }
 
     pub fn dismiss(

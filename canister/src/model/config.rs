@@ -6,6 +6,7 @@ use super::preferences::Window;
 
 /// The operators' settings.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Config {
     pub operators: Vec<Principal>,
     pub alert_recipients: Vec<Principal>,
@@ -16,6 +17,10 @@ pub struct Config {
     pub default_quiet_hours: Option<Window>,
     /// Highest first.
     pub runway_thresholds_days: Vec<u32>,
+    pub capacity_bytes: u64,
+    pub user_cycles_per_day: u64,
+    pub stranger_cycles_per_day: u64,
+    pub stranger_places: u64,
 }
 
 impl Default for Config {
@@ -28,6 +33,11 @@ impl Default for Config {
             gone_if_read_by: 0,
             default_quiet_hours: None,
             runway_thresholds_days: vec![30, 14, 3],
+            capacity_bytes: 100 << 30,
+            // An update costs about 7M, so these are some 1,400 and 140,000 of them.
+            user_cycles_per_day: 10_000_000_000,
+            stranger_cycles_per_day: 1_000_000_000_000,
+            stranger_places: 1_000_000,
         }
     }
 }

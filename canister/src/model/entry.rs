@@ -7,6 +7,8 @@ use super::terms::{level_from_byte, level_to_byte};
 const READ: u8 = 1;
 const HELD: u8 = 2;
 const MIXED: u8 = 4;
+const EXPIRES_IN_PARTS: u8 = 8;
+const WARNING: u8 = 16;
 
 /// A row in its inbox's index: all that the rules need to know, without its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -20,8 +22,9 @@ pub struct Entry {
     pub created_at: Timestamp,
     /// When it was read, or when it is released: a held row cannot be read.
     state_at: Timestamp,
+    /// When the last of its texts expires.
     pub expires_at: Timestamp,
-    /// A hash of the kind.
+    /// A hash of the kind of the last event that it showed on arrival.
     pub kind: u32,
     /// Zero is none.
     shared: SharedId,
@@ -68,6 +71,25 @@ impl Entry {
 
     pub fn set_mixed(&mut self) {
         self.set(MIXED, true);
+    }
+
+    /// Whether one of its texts expires before the row does.
+    pub fn expires_in_parts(&self) -> bool {
+        self.has(EXPIRES_IN_PARTS)
+    }
+
+    pub fn set_expiries(&mut self, (first, last): (Timestamp, Timestamp)) {
+        self.expires_at = last;
+        self.set(EXPIRES_IN_PARTS, first < last);
+    }
+
+    /// Whether the watchdog sent it, in its producer's name.
+    pub fn is_warning(&self) -> bool {
+        self.has(WARNING)
+    }
+
+    pub fn set_warning(&mut self, is_warning: bool) {
+        self.set(WARNING, is_warning);
     }
 
     /// Without one, its text is exactly that of every other such row with its serial.

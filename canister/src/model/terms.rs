@@ -18,7 +18,8 @@ pub fn level_to_byte(level: Level) -> u8 {
 }
 
 pub fn level_from_byte(byte: u8) -> Level {
-    [Level::Low, Level::Normal, Level::Urgent][usize::from(byte)]
+    let levels = [Level::Low, Level::Normal, Level::Urgent];
+    *levels.get(usize::from(byte)).expect("a stored level is damaged")
 }
 
 mod stored_level {

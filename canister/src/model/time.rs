@@ -14,3 +14,11 @@ pub const NEVER: Timestamp = Timestamp::MAX;
 pub fn next_multiple(period: u64, time: Timestamp) -> Timestamp {
     (time / period + 1) * period
 }
+
+/// 2020-01-01. An earlier time was surely given in the wrong unit, or as a duration.
+pub const EARLIEST_MEANT: Timestamp = 1_577_836_800 * SECOND;
+
+/// UTC days since 1970.
+pub fn day_of(time: Timestamp) -> u32 {
+    (time / DAY) as u32
+}

@@ -1,25 +1,44 @@
 //! From a message to its handler: authorise, decode, call, reply.
 
-use ic_cdk::api::{is_controller, msg_caller, time};
+use ic_cdk::api::{instruction_counter, is_controller, msg_caller, time};
 use notify_types::{Done, Error};
 
 use super::state::{self, with_store};
 use super::timers;
 use super::wire::{self, Arguments, Reply};
-use crate::api::access::{Call, Caller, Role, User, serve};
+use crate::api::access::{Call, Caller, Request, Role, User, serve};
+use crate::api::billing::{self, Purpose};
+use crate::work::budget::Budget;
+
+// Cycles, on a subnet of 13 nodes. The receiver pays for ingress, and the caller for a call.
+const EXECUTION_FEE: u64 = 5_000_000;
+const INGRESS_FEE: u64 = 1_200_000;
+const INGRESS_BYTE_FEE: u64 = 2000;
 
 fn caller() -> Caller {
     let principal = msg_caller();
     Caller { principal, is_controller: is_controller(&principal) }
 }
 
-/// The role comes first, so that a stranger's bytes are never decoded.
+fn fee() -> u64 {
+    /// The last byte of a canister's id.
+    const OPAQUE: u8 = 1;
+    if msg_caller().as_slice().last() == Some(&OPAQUE) {
+        return EXECUTION_FEE;
+    }
+    EXECUTION_FEE + INGRESS_FEE + INGRESS_BYTE_FEE * ic0::msg_arg_data_size() as u64
+}
+
+/// The role and the quota come first, so that the bytes of a call that is refused are never decoded.
 pub fn dispatch<Who: Role, Args, R: Reply>(
+    purpose: Purpose,
     decode: impl FnOnce(&mut Arguments) -> candid::Result<Args>,
     handler: impl FnOnce(Call<Who>, Args) -> Result<R::Value, Error>,
 ) {
+    let budget = Budget::for_call(u64::MAX, instruction_counter);
+    let request = Request { caller: caller(), now: time(), purpose, fee, budget };
     let outcome = with_store(|store| {
-        serve(store, caller(), time(), |call| match wire::decode(wire::SKIPPING_QUOTA, decode) {
+        serve(store, request, |call| match wire::decode(wire::SKIPPING_QUOTA, decode) {
             Ok(arguments) => handler(call, arguments).map(Ok),
             Err(undecodable) => Ok(Err(undecodable)),
         })
@@ -38,29 +57,38 @@ pub fn after_update() {
 }
 
 /// Whether an ingress message is worth paying for. This saves cycles and is no access control.
-pub fn admit<Who: Role>(most_bytes: usize) -> Done {
+pub fn admit<Who: Role>(
+    purpose: Purpose,
+    most_bytes: usize,
+    decode: fn(&mut Arguments) -> candid::Result<()>,
+) -> Done {
     let caller = caller();
-    with_store(|store| User::of(caller, store).and_then(|_| Who::of(caller, store)))?;
+    with_store(|store| {
+        let who = User::of(caller, store).and_then(|_| Who::of(caller, store))?;
+        billing::let_in(store, who.payer(), purpose, time())
+    })?;
     if ic0::msg_arg_data_size() > most_bytes {
         return Err(Error::invalid(
             "arguments",
             format!("must be at most {most_bytes} bytes for this method"),
         ));
     }
-    Ok(())
+    wire::decode(wire::SKIPPING_QUOTA, decode)
 }
 
 /// Exports each method, and lists it for `inspect_message` and the Candid service. A line gives
-/// the mode, the signature, the role, the largest ingress, the handler, and what to wake after it.
+/// the mode, the signature, the role and the purpose, the largest ingress, the handler, and what
+/// to wake after it.
 macro_rules! methods {
     ($(
         $mode:ident $name:ident($($arg:ident: $ty:ty),*) $(-> $reply:ty)?,
-        $role:ty, $most_bytes:expr, $handler:path $(, then $wake:path)?;
+        $role:ident $purpose:ident, $most_bytes:expr, $handler:path $(, then $wake:path)?;
     )*) => {
         $(
             #[ic_cdk::$mode(hidden, manual_reply)]
             fn $name() {
                 dispatch::dispatch::<$role, _, methods!(@reply $($reply)?)>(
+                    Purpose::$purpose,
                     |_arguments| Ok(($(_arguments.next::<$ty>()?,)*)),
                     |call, ($($arg,)*)| $handler(call $(, $arg)*),
                 );
@@ -81,7 +109,10 @@ macro_rules! methods {
 
         fn admit(method: &str) -> Done {
             match method {
-                $(stringify!($name) => dispatch::admit::<$role>($most_bytes),)*
+                $(stringify!($name) => dispatch::admit::<$role>(Purpose::$purpose, $most_bytes, |_arguments| {
+                    $(_arguments.next::<$ty>()?;)*
+                    Ok(())
+                }),)*
                 _ => Err(notify_types::Error::invalid("method", "is not one that can be called")),
             }
         }

@@ -8,9 +8,12 @@ use super::dispatch::{self, methods};
 use super::state::heap_bytes;
 use super::workers::{wake_all, wake_jobs, wake_retention};
 use super::{sweeps, wire};
-use crate::api::access::{Call, Caller, Operator, Owner, Sender, User};
+use crate::api::access::{Call, Caller, Operator, OperatorOrOwner, Owner, Sender, User};
+use crate::api::billing::Purpose;
 use crate::api::metrics::{self, Vitals};
-use crate::api::{jobs, preferences, producers, projects, reading, sending, settings, topics};
+use crate::api::{
+    delegates, jobs, preferences, producers, projects, reading, sending, settings, submit, topics,
+};
 
 // The largest ingress that is let in. Each leaves room to pass its method's limits, so that the
 // method itself can name the one that was passed.
@@ -24,49 +27,66 @@ const CROWD: usize = 400 << 10;
 const EVENT: usize = 1088 << 10;
 
 methods! {
-    query unread_count() -> u32, User, SHORT, reading::unread_count;
-    query page(args: PageArgs) -> Page, User, SHORT, reading::page;
-    update mark_read(ids: Vec<u64>, seen_up_to: Option<Timestamp>) -> Change, User, LISTS, reading::mark_read;
-    update mark_all_read(seen_up_to: Option<Timestamp>) -> Change, User, SHORT, reading::mark_all_read;
-    update dismiss(ids: Vec<u64>, seen_up_to: Option<Timestamp>) -> Change, User, LISTS, reading::dismiss;
-    update clear_read() -> Change, User, SHORT, reading::clear_read;
-    update erase_inbox(), User, SHORT, reading::erase_inbox;
-    query preferences() -> Preferences, User, SHORT, preferences::preferences;
-    update set_quiet_hours(hours: Option<QuietHours>) -> Done, User, SHORT, preferences::set_quiet_hours;
-    update mute(rule: Mute) -> Done, User, SHORT, preferences::mute;
-    update unmute(rule: Mute) -> Done, User, SHORT, preferences::unmute;
+    query unread_count() -> u32, User Reads, SHORT, reading::unread_count;
+    query page(args: PageArgs) -> Page, User Reads, SHORT, reading::page;
+    query earlier(id: u64) -> Vec<Earlier>, User Reads, SHORT, reading::earlier;
+    update mark_read(ids: Vec<u64>, seen_up_to: Option<Timestamp>) -> Change,
+        User Changes, LISTS, reading::mark_read;
+    update mark_all_read(seen_up_to: Option<Timestamp>) -> Change, User Changes, SHORT, reading::mark_all_read;
+    update dismiss(ids: Vec<u64>, seen_up_to: Option<Timestamp>) -> Change, User Changes, LISTS, reading::dismiss;
+    update clear_read() -> Change, User Changes, SHORT, reading::clear_read;
+    update erase_inbox(), User Removes, SHORT, reading::erase_inbox;
+    query preferences() -> Preferences, User Reads, SHORT, preferences::preferences;
+    update set_quiet_hours(hours: Option<QuietHours>) -> Done, User Changes, SHORT, preferences::set_quiet_hours;
+    update mute(rule: Mute) -> Done, User Changes, SHORT, preferences::mute;
+    update unmute(rule: Mute) -> Done, User Changes, SHORT, preferences::unmute;
 
-    update append(recipient: Principal, event: Event) -> AppendResult, Sender, EVENT, sending::append;
+    update append(recipient: Principal, event: Event) -> AppendResult, Sender Changes, EVENT, sending::append;
     update append_batch(items: Vec<BatchItem>) -> BatchResult,
-        Sender, limits::MESSAGE_BYTES, sending::append_batch;
+        Sender Changes, limits::MESSAGE_BYTES, sending::append_batch;
     update fan_out(audience: Audience, event: Event) -> DeliveryResult,
-        Sender, CROWD + EVENT, sending::fan_out, then wake_jobs;
+        Sender Changes, CROWD + EVENT, sending::fan_out, then wake_jobs;
     update retract(audience: Audience, subject_ref: String) -> DeliveryResult,
-        Sender, CROWD, sending::retract, then wake_jobs;
-    query job(id: u64) -> Option<Job>, Caller, SHORT, jobs::job;
+        Sender Removes, CROWD, sending::retract, then wake_jobs;
+    update submit(operations: Vec<Operation>, serials: Option<Vec<u64>>) -> SubmitResult,
+        Sender Varies, limits::MESSAGE_BYTES, submit::submit, then wake_all;
+    query job(id: u64) -> Option<Job>, Caller Reads, SHORT, jobs::job;
     update add_members(topic: String, members: Vec<Principal>) -> MembersResult,
-        Sender, CROWD, topics::add_members;
+        Sender Changes, CROWD, topics::add_members;
     update remove_members(topic: String, members: Vec<Principal>) -> MembersResult,
-        Sender, CROWD, topics::remove_members;
-    query members(topic: String, after: Option<Principal>) -> Vec<Principal>, Sender, SHORT, topics::members;
-    update delete_topic(topic: String) -> Done, Sender, SHORT, topics::delete_topic, then wake_retention;
-    update watch_project(project: Project) -> Done, Sender, LISTS, projects::watch_project, then sweeps::wake;
-    update unwatch_project(id: String) -> Done, Sender, SHORT, projects::unwatch_project;
-    query projects(after: Option<String>) -> Vec<Runway>, Sender, SHORT, projects::projects;
-    query runway(producer: String, id: String) -> Option<Runway>, Caller, SHORT, projects::runway;
+        Sender Removes, CROWD, topics::remove_members;
+    query members(topic: String, after: Option<Principal>) -> Vec<Principal>,
+        Sender Reads, SHORT, topics::members;
+    update delete_topic(topic: String) -> Done,
+        Sender Removes, SHORT, topics::delete_topic, then wake_retention;
+    update watch_project(project: Project) -> Done,
+        Sender Changes, LISTS, projects::watch_project, then sweeps::wake;
+    update unwatch_project(id: String) -> Done, Sender Removes, SHORT, projects::unwatch_project;
+    query projects(after: Option<String>) -> Vec<Runway>, Sender Reads, SHORT, projects::projects;
+    query runway(producer: String, id: String) -> Option<Runway>, Caller Reads, SHORT, projects::runway;
 
-    update add_delegates(delegates: Vec<Principal>) -> Done, Owner, CROWD, producers::add_delegates;
-    update remove_delegates(delegates: Vec<Principal>) -> Done, Owner, CROWD, producers::remove_delegates;
+    update add_delegates(delegates: Vec<Principal>) -> Done, Owner Changes, CROWD, delegates::add_delegates;
+    update remove_delegates(delegates: Vec<Principal>) -> Done,
+        Owner Removes, CROWD, delegates::remove_delegates;
+    query delegates(producer: String, after: Option<Principal>) -> Vec<Delegate>,
+        OperatorOrOwner Reads, SHORT, delegates::delegates;
+    update accept_delegation(producer: String) -> Done, User Changes, SHORT, delegates::accept_delegation;
 
-    update set_producer(args: ProducerArgs) -> Done, Operator, LISTS, producers::set_producer;
-    update remove_producer(name: String) -> Done, Operator, SHORT, producers::remove_producer, then wake_all;
-    query producers(after: Option<String>) -> Vec<Producer>, Operator, SHORT, producers::producers;
-    query rejects() -> Vec<Reject>, Operator, SHORT, producers::rejects;
-    query settings() -> Settings, Operator, SHORT, settings::settings;
+    update set_producer(args: ProducerArgs) -> Done,
+        Operator Changes, LISTS, producers::set_producer, then wake_all;
+    update remove_producer(name: String) -> Done,
+        Operator Removes, SHORT, producers::remove_producer, then wake_all;
+    update purge_producer(name: String) -> DeliveryResult,
+        Operator Removes, SHORT, jobs::purge_producer, then wake_jobs;
+    update clear_strangers(since: Timestamp, until: Option<Timestamp>) -> DeliveryResult,
+        Operator Removes, SHORT, jobs::clear_strangers, then wake_jobs;
+    query producers(after: Option<String>) -> Vec<Producer>, Operator Reads, SHORT, producers::producers;
+    query rejects() -> Vec<Reject>, Operator Reads, SHORT, producers::rejects;
+    query settings() -> Settings, Operator Reads, SHORT, settings::settings;
     update update_settings(changes: Settings) -> Done,
-        Operator, LISTS, settings::update_settings, then wake_retention;
+        Operator Changes, LISTS, settings::update_settings, then wake_all;
 
-    query http_request(request: HttpRequest) -> HttpResponse, Caller, SHORT, metrics_page;
+    query http_request(request: HttpRequest) -> HttpResponse, Caller Reads, SHORT, metrics_page;
 }
 
 fn metrics_page(call: Call<Caller>, request: HttpRequest) -> Result<HttpResponse, Error> {

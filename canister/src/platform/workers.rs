@@ -11,10 +11,8 @@ use ic_cdk::api::{instruction_counter, time};
 use super::state::with_store;
 use super::timers::{self, Setbacks, Task};
 use crate::work::budget::Budget;
-use crate::work::{jobs, retention};
+use crate::work::{retention, turns};
 
-/// A slice starts no step past this. The longest step is far below as much again.
-const SLICE_INSTRUCTIONS: u64 = 500_000_000;
 /// How often a step must trap by itself before it is given up on.
 const STRIKES: u32 = 3;
 
@@ -26,10 +24,10 @@ thread_local! {
 
 static JOBS: Task = Task(|setbacks| {
     let mut budget = next_budget(&JOB_STEPS, setbacks);
-    with_store(|store| jobs::run_slice(store, time(), &mut budget));
+    with_store(|store| turns::run_slice(store, time(), &mut budget));
     // Finished jobs may have left sets to reclaim.
     wake_retention();
-    with_store(|store| jobs::next_due(store, time()))
+    with_store(|store| turns::next_due(store, time()))
 });
 
 static RETENTION: Task = Task(|setbacks| {
@@ -45,9 +43,9 @@ fn next_budget(next_steps: &'static LocalKey<Cell<u64>>, setbacks: Setbacks) -> 
     next_steps.set(steps.saturating_mul(2));
     if setbacks.strikes >= STRIKES {
         ic_cdk::println!("giving up on a step of background work that trapped {STRIKES} times");
-        return Budget::giving_up();
+        return Budget::giving_up(instruction_counter);
     }
-    Budget::new(steps, || instruction_counter() > SLICE_INSTRUCTIONS)
+    Budget::for_slice(steps, instruction_counter)
 }
 
 /// Timers do not outlive an upgrade, so this picks up whatever was left.
@@ -62,7 +60,7 @@ pub fn wake_all() {
 }
 
 pub fn wake_jobs() {
-    if let Some(due) = with_store(|store| jobs::next_due(store, time())) {
+    if let Some(due) = with_store(|store| turns::next_due(store, time())) {
         timers::run_by(&JOBS, due);
     }
 }

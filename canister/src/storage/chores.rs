@@ -9,10 +9,12 @@ use crate::model::ProducerId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Chore {
     ForgetJob(u64),
-    /// Empty a set of members that nothing refers to any more.
+    /// Empty a set of members or of notes that nothing refers to any more.
     EmptySet(u64),
     /// Free the delegates, topics and projects of a removed producer.
     ClearProducer(ProducerId),
+    /// Free a set of delegates that their producer has dropped.
+    ClearDelegates(u64),
 }
 
 type Key = (Timestamp, u8, u64);
@@ -22,6 +24,7 @@ fn key(due: Timestamp, chore: Chore) -> Key {
         Chore::ForgetJob(id) => (due, 0, id),
         Chore::EmptySet(set) => (due, 1, set),
         Chore::ClearProducer(id) => (due, 2, id.into()),
+        Chore::ClearDelegates(set) => (due, 3, set),
     }
 }
 
@@ -50,6 +53,7 @@ impl Chores {
             0 => Chore::ForgetJob(number),
             1 => Chore::EmptySet(number),
             2 => Chore::ClearProducer(number as ProducerId),
+            3 => Chore::ClearDelegates(number),
             _ => panic!("a stored chore is damaged"),
         };
         Some((due, chore))

@@ -85,16 +85,12 @@ impl From<Principal> for PrincipalKey {
 
 impl From<PrincipalKey> for Principal {
     fn from(PrincipalKey(key): PrincipalKey) -> Self {
-        Self::from_slice(&key[1..=key[0].into()])
+        let bytes = key.get(1..=key[0].into()).and_then(|bytes| Self::try_from_slice(bytes).ok());
+        bytes.expect("a stored principal is damaged")
     }
 }
 
 /// A key that sorts by its owner's number, then by name.
 pub fn scoped_key(owner: u32, name: &str) -> Vec<u8> {
     [&owner.to_be_bytes()[..], name.as_bytes()].concat()
-}
-
-/// SipHash-1-3 with a zero key. Hashes are stored, so the function is part of the layout.
-pub fn hash(bytes: &[u8]) -> u64 {
-    siphasher::sip::SipHasher13::new().hash(bytes)
 }

@@ -1,210 +1,118 @@
-//! Topic jobs, and the order in which they run.
+//! A job's life in the store. All that must change with it changes here: its line, its producer's
+//! count, the notes that are taken for it, and what it holds.
 
 use candid::Principal;
-use ic_stable_structures::StableBTreeMap;
 use notify_types::{Tally, Timestamp};
-use serde::{Deserialize, Serialize};
 
-use super::encoding::{Cbor, scoped_key};
-use super::memory::{Region, RegionId, Regions, root};
-use super::structures::root_cell::RootCell;
+use super::chores::Chore;
+use super::job_record::{JobRecord, Stage, Task, Work};
+use super::notes::{Concern, Waiting};
+use super::store::Store;
 use crate::model::ProducerId;
-use crate::model::{SharedId, Terms};
 
-#[derive(Clone, Serialize, Deserialize)]
-pub enum Task {
-    /// The job holds the text.
-    Deliver {
-        text: SharedId,
-        terms: Terms,
-        subject_ref: Option<String>,
-    },
-    Retract {
-        subject_ref: String,
-    },
+pub(super) fn concern_of(producer: ProducerId, work: &Work) -> Option<Concern<'_>> {
+    match &work.task {
+        Task::Deliver { subject_ref, .. } => {
+            Some(Concern::Subject(producer, subject_ref.as_ref()?))
+        }
+        Task::Retract { .. } => work.set.map(Concern::Set),
+        Task::Walk(_) => None,
+    }
 }
 
-/// What an unfinished job has still to do.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Work {
-    pub task: Task,
-    pub topic: String,
-    /// The topic's set when the job was queued, if it had one.
-    pub set: Option<u64>,
-    /// The last member dealt with.
-    pub cursor: Option<Principal>,
-    /// A retraction has been through the members, and the cursor is among those who left.
-    pub among_leavers: bool,
-}
+impl Store {
+    /// `tally` is what has been done already.
+    pub fn queue_job(&mut self, id: u64, producer: ProducerId, tally: Tally, work: Work) {
+        if let Some(concern) = concern_of(producer, &work) {
+            let waiting = self.notes.waiting(concern);
+            self.notes
+                .set_waiting(concern, Waiting { jobs: waiting.jobs + 1, newest: id, ..waiting });
+        }
+        self.producers.update(producer, |account| account.unfinished_jobs += 1);
+        let job = JobRecord { id, producer, tally, stage: Stage::Queued(work.clone()) };
+        self.jobs.add_to_line(&job, &work);
+        self.jobs.save(job);
+    }
 
-impl Work {
-    pub fn concern(&self, producer: ProducerId) -> Option<Concern<'_>> {
-        match &self.task {
-            Task::Deliver { subject_ref, .. } => {
-                Some(Concern::Subject(producer, subject_ref.as_ref()?))
+    pub fn finish_job(&mut self, job: &JobRecord, now: Timestamp) {
+        let work = job.work().expect("a job finishes once");
+        self.jobs.take_from_line(job, work);
+        self.producers.update(job.producer, |account| account.unfinished_jobs -= 1);
+        if let Some(concern) = concern_of(job.producer, work) {
+            let waiting = self.notes.waiting(concern);
+            self.notes.set_waiting(concern, Waiting { jobs: waiting.jobs - 1, ..waiting });
+            if let (1, Some(notes)) = (waiting.jobs, waiting.notes) {
+                self.chores.add(now, Chore::EmptySet(notes));
             }
-            Task::Retract { .. } => self.set.map(Concern::Set),
         }
-    }
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub enum Stage {
-    Queued(Work),
-    Finished(Timestamp),
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct JobRecord {
-    /// The serial at which the job was accepted.
-    pub id: u64,
-    pub producer: ProducerId,
-    #[serde(with = "StoredTally")]
-    pub tally: Tally,
-    pub stage: Stage,
-}
-
-impl JobRecord {
-    fn retraction_key(&self) -> Option<Vec<u8>> {
-        match &self.stage {
-            Stage::Queued(Work { task: Task::Retract { subject_ref }, set: Some(_), .. }) => {
-                Some(retraction_key(self.producer, subject_ref, self.id))
-            }
-            _ => None,
+        if let Task::Deliver { text, .. } = work.task {
+            self.inboxes.shared.release(text);
         }
-    }
-}
-
-/// No subject has a zero byte, so one subject's keys are a range.
-fn retraction_key(producer: ProducerId, subject_ref: &str, id: u64) -> Vec<u8> {
-    [&scoped_key(producer, subject_ref)[..], &[0], &id.to_be_bytes()].concat()
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Tally")]
-struct StoredTally {
-    appended: u64,
-    held: u64,
-    coalesced: u64,
-    muted: u64,
-    dropped: u64,
-    retracted: u64,
-}
-
-/// What queued jobs need to hear about.
-#[derive(Clone, Copy)]
-pub enum Concern<'a> {
-    /// Retractions of a subject that they are to deliver.
-    Subject(ProducerId, &'a str),
-    /// Departures from a topic's set that they are to retract from.
-    Set(u64),
-}
-
-impl Concern<'_> {
-    fn key(self) -> Vec<u8> {
-        match self {
-            Self::Subject(producer, subject_ref) => scoped_key(producer, subject_ref),
-            Self::Set(set) => [&ProducerId::MAX.to_be_bytes()[..], &set.to_be_bytes()].concat(),
+        let is_retraction = matches!(work.task, Task::Retract { .. });
+        let held_set =
+            work.topic.is_none() || (is_retraction && !self.topic_stands(job.producer, work));
+        if let Some(set) = work.set.filter(|_| held_set) {
+            self.reclaim_set(set, now);
         }
+        self.record_finished_job(job.id, job.producer, job.tally, now);
     }
-}
 
-/// The queued jobs with one concern.
-#[derive(Clone, Copy)]
-pub struct Waiting {
-    pub jobs: u64,
-    /// The id of the last of them.
-    pub newest: u64,
-    /// The set of principals that have been noted for them.
-    pub notes: Option<u64>,
-}
+    /// Keeps a tally for its producer to read.
+    pub fn record_finished_job(
+        &mut self,
+        id: u64,
+        producer: ProducerId,
+        tally: Tally,
+        now: Timestamp,
+    ) {
+        self.jobs.save(JobRecord { id, producer, tally, stage: Stage::Finished(now) });
+        self.chores.add(now + JobRecord::KEPT_FOR, Chore::ForgetJob(id));
+        self.defer(1);
+    }
 
-pub struct Jobs {
-    records: StableBTreeMap<u64, Cbor<JobRecord>, Region>,
-    queue: StableBTreeMap<(ProducerId, u64), (), Region>,
-    concerns: StableBTreeMap<Vec<u8>, (u64, u64, u64), Region>,
-    /// The queued retractions that have a set, by producer, subject and id.
-    retractions: StableBTreeMap<Vec<u8>, (), Region>,
-    /// The producer that had the last turn.
-    turn: RootCell<ProducerId>,
-}
+    /// Whether a job's topic, if it has one, has not been deleted since the job was queued.
+    pub fn topic_stands(&self, producer: ProducerId, work: &Work) -> bool {
+        let set_now = |name: &String| self.topics.get(producer, name).map(|topic| topic.set);
+        work.topic.as_ref().is_none_or(|name| set_now(name) == work.set)
+    }
 
-impl Jobs {
-    pub fn open(regions: &Regions) -> Self {
-        Self {
-            records: StableBTreeMap::init(regions.get(RegionId::Jobs)),
-            queue: StableBTreeMap::init(regions.get(RegionId::JobQueue)),
-            concerns: StableBTreeMap::init(regions.get(RegionId::JobConcerns)),
-            retractions: StableBTreeMap::init(regions.get(RegionId::QueuedRetractions)),
-            turn: RootCell::open(regions, root::JOB_TURN),
+    /// Frees the members of a deleted topic, unless a queued retraction has yet to reach them.
+    pub fn reclaim_set(&mut self, set: u64, now: Timestamp) {
+        if self.notes.waiting(Concern::Set(set)).jobs == 0 {
+            self.chores.add(now, Chore::EmptySet(set));
         }
     }
 
-    pub fn unfinished(&self) -> u64 {
-        self.queue.len()
+    /// Where a retraction must note whom it reaches, if an earlier delivery is still queued.
+    pub fn notes_for_retraction(
+        &mut self,
+        producer: ProducerId,
+        subject_ref: &str,
+        serial: u64,
+    ) -> Option<u64> {
+        let is_needed = self.jobs.may_deliver_before(producer, subject_ref, serial);
+        is_needed.then(|| self.notes_for(Concern::Subject(producer, subject_ref)))?
     }
 
-    pub fn get(&self, id: u64) -> Option<JobRecord> {
-        self.records.get(&id).map(|Cbor(job)| job)
-    }
-
-    #[cfg(test)]
-    pub fn queued(&self) -> impl Iterator<Item = JobRecord> {
-        self.queue.keys().filter_map(|(_, id)| self.get(id))
-    }
-
-    pub fn enqueue(&mut self, job: JobRecord) {
-        self.queue.insert((job.producer, job.id), ());
-        if let Some(key) = job.retraction_key() {
-            self.retractions.insert(key, ());
+    /// Takes a member out of a topic's set at `serial`, and returns whether it was in. The queued
+    /// retractions that it was a member for will still reach it.
+    pub fn remove_member(&mut self, set: u64, member: Principal, serial: u64) -> bool {
+        let Some(joined) = self.topics.members.remove(set, member) else { return false };
+        if joined < self.notes.waiting(Concern::Set(set)).newest
+            && let Some(notes) = self.notes_for(Concern::Set(set))
+        {
+            self.notes.note_leaver(notes, member, joined, serial);
+            self.defer(1);
         }
-        self.save(job);
+        true
     }
 
-    pub fn save(&mut self, job: JobRecord) {
-        self.records.insert(job.id, Cbor(job));
-    }
-
-    pub fn finish(&mut self, job: JobRecord, now: Timestamp) {
-        self.queue.remove(&(job.producer, job.id));
-        if let Some(key) = job.retraction_key() {
-            self.retractions.remove(&key);
+    fn notes_for(&mut self, concern: Concern) -> Option<u64> {
+        let mut waiting = self.notes.waiting(concern);
+        if waiting.jobs > 0 && waiting.notes.is_none() {
+            waiting.notes = Some(self.next_serial());
+            self.notes.set_waiting(concern, waiting);
         }
-        self.save(JobRecord { stage: Stage::Finished(now), ..job });
-    }
-
-    /// The ids of the queued retractions of a subject, in order. With none at all, it reads nothing.
-    pub fn retractions_of(&self, producer: ProducerId, subject_ref: &str) -> Vec<u64> {
-        if self.retractions.is_empty() {
-            return Vec::new();
-        }
-        let [first, last] = [0, u64::MAX].map(|id| retraction_key(producer, subject_ref, id));
-        let id_in = |key: Vec<u8>| u64::from_be_bytes(*key.last_chunk().expect("a key is damaged"));
-        self.retractions.keys_range(first..last).map(id_in).collect()
-    }
-
-    pub fn forget(&mut self, id: u64) {
-        self.records.remove(&id);
-    }
-
-    /// The oldest unfinished job of the producer whose turn is next.
-    pub fn take_turn(&mut self) -> Option<JobRecord> {
-        let later = self.queue.keys_range((self.turn.get() + 1, 0)..).next();
-        let (producer, id) = later.or_else(|| self.queue.keys().next())?;
-        self.turn.set(producer);
-        Some(self.get(id).expect("a queued job is missing"))
-    }
-
-    pub fn waiting(&self, concern: Concern) -> Waiting {
-        let (jobs, newest, notes) = self.concerns.get(&concern.key()).unwrap_or_default();
-        Waiting { jobs, newest, notes: (notes != 0).then_some(notes) }
-    }
-
-    pub fn set_waiting(&mut self, concern: Concern, Waiting { jobs, newest, notes }: Waiting) {
-        if jobs == 0 {
-            self.concerns.remove(&concern.key());
-        } else {
-            self.concerns.insert(concern.key(), (jobs, newest, notes.unwrap_or(0)));
-        }
+        waiting.notes
     }
 }

@@ -62,6 +62,10 @@ impl Keys {
         self.tables.iter().map(Table::len).sum()
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.tables.iter().map(Table::bytes).sum()
+    }
+
     /// The key's use in the last 24 hours.
     pub fn recent(&self, key: &KeyDigest, now: Timestamp) -> Option<KeyUse> {
         self.tables.iter().filter_map(|table| table.get(key)).find(|used| now < used.at + DAY)

@@ -3,14 +3,16 @@
 use ic_stable_structures::memory_manager::{MemoryId, MemoryManager, VirtualMemory};
 use ic_stable_structures::{DefaultMemoryImpl, Memory};
 
-pub const LAYOUT_VERSION: u32 = 1;
-pub const PAGE_BYTES: u64 = 65_536;
+use super::page_count::Counted;
+pub use super::page_count::PAGE_BYTES;
+
+pub const LAYOUT_VERSION: u32 = 2;
 
 const MAGIC: [u8; 8] = *b"NOTIFY\0\0";
 /// 4 MiB. Each region in use takes one, and 32,768 of them cap the canister at 128 GiB.
 const BUCKET_PAGES: u16 = 64;
 
-pub type Region = VirtualMemory<DefaultMemoryImpl>;
+pub type Region = VirtualMemory<Counted>;
 
 #[derive(Clone, Copy)]
 pub enum RegionId {
@@ -34,7 +36,7 @@ pub enum RegionId {
     Topics = 17,
     Members = 18,
     Jobs = 19,
-    JobQueue = 20,
+    Layout1JobQueue = 20,
     JobConcerns = 21,
     Chores = 22,
     Rejects = 23,
@@ -43,8 +45,14 @@ pub enum RegionId {
     ProjectQueue = 26,
     Tracks = 27,
     QueuedRetractions = 28,
+    QueuedDeliveries = 29,
+    JobLines = 30,
+    RetractedFrom = 31,
+    Leavers = 32,
+    Ledgers = 33,
+    Submitted = 34,
 }
-const REGIONS: u8 = 32;
+const REGIONS: u8 = 64;
 
 /// Offsets in the root region. Whatever most sends change shares its first page, which is paid
 /// for once.
@@ -56,6 +64,7 @@ pub mod root {
     pub const INBOX_COUNTS: u64 = 512;
     pub const SHARED_STATE: u64 = 576;
     pub const KEY_DAYS: u64 = 640;
+    pub const GUARD: u64 = 704;
     pub const DIRECTORY: u64 = 768;
     pub const EVEN_DAY_KEYS: u64 = 896;
     pub const ODD_DAY_KEYS: u64 = 960;
@@ -67,14 +76,16 @@ pub mod root {
     pub const DUE_LISTS: u64 = 4096;
     pub const SETTINGS: std::ops::Range<u64> = 8192..16_384;
     pub const WATCH_SUMMARY: u64 = 16_384;
-    pub const OWN_WATCH: std::ops::Range<u64> = 16_512..32_768;
+    pub const OWN_WATCH: std::ops::Range<u64> = 16_512..24_576;
+    /// The ledgers of the first producers. The rest have a region.
+    pub const LEDGERS: std::ops::Range<u64> = 24_576..32_768;
     /// One record for each producer ever registered, to the end of the region.
     pub const PRODUCERS: u64 = 32_768;
 }
 
 pub struct Regions {
     raw: DefaultMemoryImpl,
-    manager: MemoryManager<DefaultMemoryImpl>,
+    manager: MemoryManager<Counted>,
 }
 
 impl Regions {
@@ -88,21 +99,31 @@ impl Regions {
             return Err(FOREIGN.into());
         }
         #[allow(clippy::clone_on_copy, reason = "it is only `Copy` on wasm")]
-        let manager = MemoryManager::init_with_bucket_size(raw.clone(), BUCKET_PAGES);
+        let manager = MemoryManager::init_with_bucket_size(Counted(raw.clone()), BUCKET_PAGES);
         let regions = Self { raw, manager };
         let root = regions.get(RegionId::Root);
         if fresh {
-            write_growing(&root, 0, &[&MAGIC[..], &LAYOUT_VERSION.to_le_bytes()].concat());
+            write_growing(&root, 0, &MAGIC);
+            regions.raise_layout();
         } else if root.size() == 0 || read_array(&root, 0) != MAGIC {
             return Err(FOREIGN.into());
         }
-        match u32::from_le_bytes(read_array(&root, MAGIC.len() as u64)) {
-            LAYOUT_VERSION => Ok(regions),
+        match regions.layout() {
+            1..=LAYOUT_VERSION => Ok(regions),
             other => Err(format!(
-                "stable memory has layout {other} and this build reads layout {LAYOUT_VERSION}, so \
-                 it was left untouched; upgrade to the release that wrote it, or a later one"
+                "stable memory has layout {other} and this build reads layouts up to \
+                 {LAYOUT_VERSION}, so it was left untouched; upgrade to the release that wrote it, or a later one"
             )),
         }
+    }
+
+    pub fn layout(&self) -> u32 {
+        u32::from_le_bytes(read_array(&self.get(RegionId::Root), MAGIC.len() as u64))
+    }
+
+    /// From here on, a build that reads only older layouts refuses this memory.
+    pub fn raise_layout(&self) {
+        self.get(RegionId::Root).write(MAGIC.len() as u64, &LAYOUT_VERSION.to_le_bytes());
     }
 
     pub fn get(&self, id: RegionId) -> Region {

@@ -9,7 +9,9 @@ use notify_types::{Level, Timestamp, limits};
 use serde::{Deserialize, Serialize};
 
 use super::encoding::{Cbor, PrincipalKey, read_record};
+use super::ledger::Ledgers;
 use super::memory::{Region, RegionId, Regions, root, write_growing};
+use super::structures::lazy_map::LazyMap;
 use super::structures::root_cell::RootCell;
 use super::structures::sets::Sets;
 use crate::model::terms::{level_from_byte, level_to_byte};
@@ -40,10 +42,11 @@ pub struct Account {
     pub last_seen: Timestamp,
     /// When operators were last told of its rate. Zero is never.
     pub reported_at: Timestamp,
+    /// The store keeps these three counts.
     pub delegates: u64,
     pub unfinished_jobs: u64,
     pub watched_canisters: u64,
-    owner: PrincipalKey,
+    pub(super) owner: PrincipalKey,
     name: [u8; limits::NAME_BYTES],
     pub id: ProducerId,
     /// Zero once the producer is removed.
@@ -91,16 +94,21 @@ pub struct Producers {
     root: Region,
     last_id: RootCell<ProducerId>,
     names: StableBTreeMap<String, Cbor<Listing>, Region>,
-    /// Owners and delegates. A removed producer's delegates stay here, powerless, until reclaimed.
-    senders: StableBTreeMap<[u8; 32], ProducerId, Region>,
-    delegates: Sets,
+    /// Owners and delegates. Those that were dropped, or whose producer was removed, stay here
+    /// without any power until they are reclaimed.
+    pub(super) senders: StableBTreeMap<[u8; 32], ProducerId, Region>,
+    /// Delegates and those invited, in a set for each producer and generation.
+    pub(super) delegates: Sets,
+    /// The highest serial that each sender has had done by `submit`.
+    submitted: LazyMap<[u8; 32], u64>,
+    pub ledgers: Ledgers,
 }
 
 fn account_at(id: ProducerId) -> u64 {
     root::PRODUCERS + u64::from(id - 1) * size_of::<Account>() as u64
 }
 
-fn sender_key(sender: Principal) -> [u8; 32] {
+pub(super) fn sender_key(sender: Principal) -> [u8; 32] {
     PrincipalKey::from(sender).0
 }
 
@@ -111,7 +119,9 @@ impl Producers {
             last_id: RootCell::open(regions, root::LAST_PRODUCER),
             names: StableBTreeMap::init(regions.get(RegionId::ProducerNames)),
             senders: StableBTreeMap::init(regions.get(RegionId::Senders)),
-            delegates: Sets::open(regions.get(RegionId::Delegates)),
+            delegates: Sets::open(regions, RegionId::Delegates),
+            submitted: LazyMap::open(regions, RegionId::Submitted),
+            ledgers: Ledgers::open(regions),
         }
     }
 
@@ -132,11 +142,6 @@ impl Producers {
         self.get(self.names.get(&name.to_owned())?.0.id)
     }
 
-    /// The producer that `sender` owns or is a delegate of.
-    pub fn by_sender(&self, sender: Principal) -> Option<Account> {
-        self.get(self.senders.get(&sender_key(sender))?)
-    }
-
     /// Producers by name, each with its default recipients.
     pub fn after(&self, after: Option<String>) -> impl Iterator<Item = (Account, Vec<Principal>)> {
         let start = after.map_or(Bound::Unbounded, Bound::Excluded);
@@ -148,12 +153,26 @@ impl Producers {
         })
     }
 
-    /// A new producer, which needs an owner and [`Self::save`].
-    pub fn create(&mut self, name: &str) -> Account {
+    /// A new producer, which needs an owner.
+    pub fn create(&mut self, name: &str) -> ProducerId {
         self.last_id.update(|id| *id += 1);
         let account = Account::new(self.last_id.get(), name);
         self.set_default_recipients(&account, Vec::new());
-        account
+        self.save(&account);
+        account.id
+    }
+
+    /// Changes a producer's account where it lies, so that no copy can go stale. A removed
+    /// producer and the canister's own have none to change.
+    pub fn update<R>(
+        &mut self,
+        id: ProducerId,
+        change: impl FnOnce(&mut Account) -> R,
+    ) -> Option<R> {
+        let mut account = self.get(id).filter(|_| id != OWN_ID)?;
+        let result = change(&mut account);
+        self.save(&account);
+        Some(result)
     }
 
     pub fn save(&mut self, account: &Account) {
@@ -180,37 +199,11 @@ impl Producers {
         self.names.insert(account.name().to_owned(), Cbor(listing));
     }
 
-    pub fn set_owner(&mut self, account: &mut Account, owner: Principal) {
-        self.forget_sender(account.id, account.owner());
-        self.remove_delegate(account, owner);
-        account.owner = owner.into();
-        self.senders.insert(sender_key(owner), account.id);
+    pub fn last_submitted(&self, sender: Principal) -> u64 {
+        self.submitted.get(&sender_key(sender)).unwrap_or(0)
     }
 
-    pub fn add_delegate(&mut self, account: &mut Account, delegate: Principal) {
-        if self.delegates.insert(account.id.into(), delegate, 0).is_none() {
-            account.delegates += 1;
-            self.senders.insert(sender_key(delegate), account.id);
-        }
-    }
-
-    pub fn remove_delegate(&mut self, account: &mut Account, delegate: Principal) {
-        if self.delegates.remove(account.id.into(), delegate).is_some() {
-            account.delegates -= 1;
-            self.senders.remove(&sender_key(delegate));
-        }
-    }
-
-    /// Frees one delegate of a removed producer. Returns whether there was one.
-    pub fn reclaim_delegate(&mut self, id: ProducerId) -> bool {
-        let delegate = self.delegates.pop(id.into());
-        delegate.inspect(|&delegate| self.forget_sender(id, delegate)).is_some()
-    }
-
-    /// The principal may belong to another producer by now.
-    fn forget_sender(&mut self, id: ProducerId, sender: Principal) {
-        if self.senders.get(&sender_key(sender)) == Some(id) {
-            self.senders.remove(&sender_key(sender));
-        }
+    pub fn set_last_submitted(&mut self, sender: Principal, serial: u64) {
+        self.submitted.insert(sender_key(sender), serial);
     }
 }

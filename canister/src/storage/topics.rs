@@ -14,7 +14,7 @@ pub struct Topic {
 
 pub struct Topics {
     names: StableBTreeMap<Vec<u8>, (u64, u64), Region>,
-    /// Topics' members, and the principals noted for queued jobs.
+    /// Topics' members, and the recipients of lists that were left to jobs.
     pub members: Sets,
 }
 
@@ -22,7 +22,7 @@ impl Topics {
     pub fn open(regions: &Regions) -> Self {
         Self {
             names: StableBTreeMap::init(regions.get(RegionId::Topics)),
-            members: Sets::open(regions.get(RegionId::Members)),
+            members: Sets::open(regions, RegionId::Members),
         }
     }
 

@@ -18,4 +18,24 @@ pub struct Totals {
     pub at_capacity: u64,
     /// Slices of background work that made no progress.
     pub stalls: u64,
+    pub over_quota: u64,
+}
+
+/// What guards the canister as a whole.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Guard {
+    /// What strangers' updates have cost on `day`.
+    pub stranger_cycles: u64,
+    pub day: u32,
+    /// When operators were last told that storage, and strangers' places, were filling: twice the
+    /// day, plus one if it was full.
+    pub reported: [u32; 2],
+    unused: u32,
+}
+
+impl Guard {
+    pub fn stranger_cycles_on(&self, day: u32) -> u64 {
+        if self.day == day { self.stranger_cycles } else { 0 }
+    }
 }

@@ -1,6 +1,7 @@
 use notify_types::text::{clean_body, clean_title, cut, is_unsafe};
 use proptest::prelude::*;
 use proptest::string::string_regex;
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::seeded;
 
@@ -29,6 +30,18 @@ fn kept(clean: fn(String) -> String, text: String, limit: usize) -> String {
     text
 }
 
+/// Takes out each isolate that is opened and closed, and leaves any other.
+fn without_isolates(line: &str) -> String {
+    let mut left = String::new();
+    for c in line.chars() {
+        match left.rfind(['\u{2066}', '\u{2067}', '\u{2068}']) {
+            Some(opened) if c == '\u{2069}' => _ = left.remove(opened),
+            _ => left.push(c),
+        }
+    }
+    left
+}
+
 proptest! {
     #![proptest_config(seeded(1000))]
 
@@ -44,8 +57,9 @@ proptest! {
     fn what_is_kept_is_bounded_and_safe(text in hostile(), limit in 4usize..80) {
         let (body, title) = (kept(clean_body, text.clone(), limit), kept(clean_title, text, limit));
         prop_assert!(body.len() <= limit && title.len() <= limit);
-        prop_assert!(!body.replace(['\n', '\t'], "").contains(is_unsafe));
-        prop_assert!(!title.contains(is_unsafe));
+        for line in body.replace('\t', "").split(['\n', '\u{2029}']).chain([title.as_str()]) {
+            prop_assert!(!without_isolates(line).contains(is_unsafe));
+        }
         prop_assert_eq!(title.trim(), &title);
     }
 
@@ -54,8 +68,10 @@ proptest! {
         let mut short = text.clone();
         prop_assert_eq!(cut(&mut short, limit), text.len() > limit);
         if text.len() > limit {
-            prop_assert!(text.starts_with(short.strip_suffix('…').unwrap()));
-            prop_assert!(short.len() + 4 > limit);
+            let kept = short.strip_suffix('…').unwrap();
+            let mut ends = text.grapheme_indices(true).map(|(at, grapheme)| at + grapheme.len());
+            let last_that_fits = ends.rfind(|end| end + 3 <= limit);
+            prop_assert_eq!(kept, &text[..last_that_fits.unwrap_or(text.floor_char_boundary(limit - 3))]);
         }
     }
 

@@ -4,16 +4,19 @@ mod cleaning;
 mod collisions;
 mod model;
 mod quiet_hours;
+mod walks;
 
 use candid::Principal;
 use ic_stable_structures::DefaultMemoryImpl;
 use notify_types::{Error, Settings, Timestamp};
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::api::access::{Call, Caller, Role, serve};
+use crate::api::access::{Call, Caller, Request, Role, serve};
+use crate::api::billing::Purpose;
 use crate::api::settings;
 use crate::model::time::SECOND;
 use crate::storage::Store;
+use crate::work::budget::Budget;
 
 /// 2027-01-01.
 const START: Timestamp = 1_798_761_600 * SECOND;
@@ -54,6 +57,28 @@ impl Canister {
         principal: Principal,
         handler: impl FnOnce(Call<Who>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        serve(&mut self.store, Caller { principal, is_controller: false }, self.now, handler)
+        self.call_within(u64::MAX, principal, handler)
+    }
+
+    /// A call with the budget for so many recipients.
+    fn call_within<Who: Role, T>(
+        &mut self,
+        steps: u64,
+        principal: Principal,
+        handler: impl FnOnce(Call<Who>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (caller, budget) =
+            (Caller { principal, is_controller: false }, Budget::for_call(steps, || 0));
+        let request =
+            Request { caller, now: self.now, purpose: Purpose::Changes, fee: || 0, budget };
+        serve(&mut self.store, request, handler)
+    }
+
+    fn run_jobs(&mut self, steps: u64) {
+        crate::work::turns::run_slice(
+            &mut self.store,
+            self.now,
+            &mut Budget::for_slice(steps, || 0),
+        );
     }
 }

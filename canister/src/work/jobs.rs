@@ -1,77 +1,68 @@
-//! Fan-outs and retractions to a topic, which run in slices (rule 5).
+//! Running one job (rule 5).
 //!
-//! A slice stores its cursor in the same message as its rows, so both last or neither does: that is
-//! all that exactly-once needs.
+//! A job saves its progress in the same message as the rows that it delivered, so a trap or an
+//! upgrade undoes both or neither. That is why each recipient is reached exactly once.
 
 use candid::Principal;
 use notify_types::{Tally, Timestamp};
 
+use super::audience::go_through;
+use super::budget::{Budget, Step};
+use super::walks::Walker;
 use crate::delivery::courier::{Copies, Courier};
-use crate::delivery::quiet_hours::Clock;
+use crate::delivery::quiet_hours::Zones;
 use crate::delivery::retraction::Retraction;
 use crate::gate::Message;
-use crate::model::time::DAY;
-use crate::storage::notes;
-use crate::storage::{Account, Chore, JobRecord, Stage, Store, Task, Work};
-use crate::work::budget::{Budget, Step};
+use crate::model::{OWN_ID, ProducerId};
+use crate::storage::{JobRecord, Stage, Store, Task, Walk, Work};
 
-/// How long a finished job can be read.
-pub const KEPT_FOR: u64 = 7 * DAY;
-/// Members read at a time, so that the heap does not grow with the topic.
-const MEMBERS_AT_ONCE: usize = 100;
+/// The task of delivering a message later. It holds a copy of the text.
+pub fn delivery_of(store: &mut Store, message: &Message) -> Task {
+    let text = store.inboxes.shared.store(message.actor(), message.encoded());
+    let subject_ref = message.content().subject_ref.clone();
+    Task::Deliver { text, terms: message.arrival().terms, subject_ref }
+}
+
+/// The work of doing `task` for the rest of a list, which is stored as a set of the job's own.
+pub fn work_for_list(store: &mut Store, task: Task, rest: &[Principal]) -> Work {
+    let set = store.next_serial();
+    for &recipient in rest {
+        store.topics.members.insert(set, recipient, 0);
+    }
+    store.defer(rest.len() as u64);
+    Work::new(task, None, Some(set))
+}
 
 /// Returns the job's id.
-pub fn queue_message(
-    store: &mut Store,
-    account: &mut Account,
-    topic: String,
-    message: &Message,
-) -> u64 {
-    let (arrival, subject_ref) = (message.arrival(), message.content().subject_ref.clone());
-    let text = store.inboxes.shared.store(message.shared_text());
-    queue(
-        store,
-        account,
-        arrival.serial,
-        topic,
-        Task::Deliver { text, terms: arrival.terms, subject_ref },
-    );
-    arrival.serial
+pub fn start_walk(store: &mut Store, walk: Walk) -> u64 {
+    let id = store.next_serial();
+    store.queue_job(id, OWN_ID, Tally::default(), Work::new(Task::Walk(walk), None, None));
+    id
 }
 
-pub fn queue(store: &mut Store, account: &mut Account, id: u64, topic: String, task: Task) {
-    let set = store.topics.get(account.id, &topic).map(|topic| topic.set);
-    let work = Work { task, topic, set, cursor: None, among_leavers: false };
-    if let Some(concern) = work.concern(account.id) {
-        notes::join(store, concern, id);
+/// Counts an event as delivered when its tally first shows a row.
+pub fn count_delivery(store: &mut Store, producer: ProducerId, before: Tally, after: Tally) {
+    let has_row = |tally: Tally| tally.appended + tally.coalesced > 0;
+    if has_row(after) && !has_row(before) {
+        store.producers.update(producer, |account| account.delivered += 1);
     }
-    let stage = Stage::Queued(work);
-    store.jobs.enqueue(JobRecord { id, producer: account.id, tally: Tally::default(), stage });
-    account.unfinished_jobs += 1;
 }
 
-pub fn next_due(store: &Store, now: Timestamp) -> Option<Timestamp> {
-    (store.jobs.unfinished() > 0).then_some(now)
-}
+/// Takes a queued job as far as the budget allows.
+pub fn advance(store: &mut Store, id: u64, budget: &mut Budget, zones: &mut Zones, now: Timestamp) {
+    let job = store.jobs.get(id).expect("a queued job is missing");
+    let work = job.work().expect("a finished job is queued").clone();
+    let mut run = Run { job: &job, work, tally: job.tally, budget, now };
+    let is_finished = run.is_cancelled(store) || run.go_on(store, zones);
 
-/// Gives producers their turns until the budget is spent.
-pub fn run_slice(store: &mut Store, now: Timestamp, budget: &mut Budget) {
-    let clock = &mut Clock::at(now);
-    while !budget.is_spent()
-        && let Some(mut job) = store.jobs.take_turn()
-    {
-        let Stage::Queued(work) = &job.stage else { panic!("a finished job is queued") };
-        let mut run = Run { job: &job, work: work.clone(), tally: job.tally, budget };
-        let finished = run.advance(store, clock);
-        let Run { work, tally, .. } = run;
-        job.tally = tally;
-        if finished {
-            budget.step();
-            wind_up(store, &job, &work, now);
-            store.jobs.finish(job, now);
-        } else {
-            store.jobs.save(JobRecord { stage: Stage::Queued(work), ..job });
-        }
+    let Run { work, tally, .. } = run;
+    count_delivery(store, job.producer, job.tally, tally);
+    let job = JobRecord { tally, stage: Stage::Queued(work), ..job };
+    if is_finished {
+        budget.step();
+        store.finish_job(&job, now);
+    } else {
+        store.jobs.save(job);
     }
 }
 
@@ -81,137 +72,78 @@ struct Run<'a> {
     work: Work,
     tally: Tally,
     budget: &'a mut Budget,
+    now: Timestamp,
 }
 
 impl Run<'_> {
+    fn is_cancelled(&self, store: &Store) -> bool {
+        let JobRecord { id, producer, .. } = *self.job;
+        let is_purged = || id < store.producers.ledgers.get(producer).purged_at;
+        store.producers.get(producer).is_none()
+            || (matches!(self.work.task, Task::Deliver { .. })
+                && (is_purged() || !store.topic_stands(producer, &self.work)))
+    }
+
     /// Returns whether the job is finished.
-    fn advance(&mut self, store: &mut Store, clock: &mut Clock) -> bool {
-        let producer = store.producers.get(self.job.producer);
-        let (Some(set), Some(_)) = (self.work.set, producer) else { return true };
-        let notes = self
-            .work
-            .concern(self.job.producer)
-            .and_then(|concern| store.jobs.waiting(concern).notes);
+    fn go_on(&mut self, store: &mut Store, zones: &mut Zones) -> bool {
+        let (&JobRecord { id, producer, .. }, now) = (self.job, self.now);
         match self.work.task.clone() {
-            Task::Retract { subject_ref } => {
-                self.retract(store, &subject_ref, set, notes, clock.now)
-            }
-            Task::Deliver { .. } if !topic_stands(store, self.job, &self.work) => true,
             // Giving up must not need the text, which may be the very thing that traps.
-            Task::Deliver { .. } if self.budget.gives_up_next() => {
-                self.walk(store, set, |_, _, _| {})
-            }
+            _ if self.budget.gives_up_next() => self.each(store, |_, _| 0),
             Task::Deliver { text, terms, .. } => {
                 let message = Message::of_job(store, self.job, text, terms);
-                let courier = Courier::new(&message, Copies::Shared(text), clock);
-                self.deliver(store, courier, set, notes)
+                let courier = Courier::new(store, &message, Copies::Shared(text), zones, now);
+                self.deliver(store, &message, courier)
+            }
+            Task::Retract { subject_ref } => {
+                let mut retraction = Retraction::new(store, producer, &subject_ref, id);
+                self.each(store, |store, member| retraction.apply(store, member, now))
+            }
+            Task::Walk(walk) => {
+                let mut walker = Walker::new(&walk, id, now);
+                self.each(store, |store, principal| walker.visit(store, principal))
             }
         }
     }
 
-    fn deliver(
-        &mut self,
-        store: &mut Store,
-        mut courier: Courier,
-        set: u64,
-        retracted_from: Option<u64>,
-    ) -> bool {
-        let (id, actor) = (self.job.id, courier.message.actor());
-        let finished = self.walk(store, set, |store, member, tally| {
-            if Some(member) == actor {
-                return;
+    fn deliver(&mut self, store: &mut Store, message: &Message, mut courier: Courier) -> bool {
+        let JobRecord { id, producer, .. } = *self.job;
+        let passed_over = message.actor().filter(|_| self.work.topic.is_some());
+        let subject_ref = message.content().subject_ref.as_ref();
+        let notes = subject_ref.and_then(|subject| store.notes.retractions_of(producer, subject));
+        let is_finished = self.each(store, |store, member| {
+            if Some(member) == passed_over {
+                return 0;
             }
-            let retracted_at = retracted_from.and_then(|set| store.topics.members.get(set, member));
-            if retracted_at.is_some_and(|serial| serial > id) {
-                tally.retracted += 1;
-            } else {
+            let is_retracted =
+                notes.is_some_and(|notes| store.notes.was_retracted_after(notes, member, id));
+            if !is_retracted {
                 courier.deliver(store, member);
             }
+            is_retracted.into()
         });
-        add(&mut self.tally, courier.finish(store).tally);
-        finished
+        let more = courier.finish(store).tally;
+        self.tally.appended += more.appended;
+        self.tally.held += more.held;
+        self.tally.coalesced += more.coalesced;
+        self.tally.muted += more.muted;
+        self.tally.dropped += more.dropped;
+        is_finished
     }
 
-    /// Unlike a delivery, this reaches members even if they, or the topic, have gone since.
-    fn retract(
+    /// `visit` returns what it adds to the tally's `retracted`.
+    fn each(
         &mut self,
         store: &mut Store,
-        subject_ref: &str,
-        set: u64,
-        leavers: Option<u64>,
-        now: Timestamp,
+        mut visit: impl FnMut(&mut Store, Principal) -> u64,
     ) -> bool {
-        let retraction = Retraction::new(self.job.producer, subject_ref, self.job.id);
-        let apply = |store: &mut Store, member, tally: &mut Tally| {
-            tally.retracted += retraction.apply(store, member, now);
-        };
-        if !self.work.among_leavers {
-            if !self.walk(store, set, apply) {
-                return false;
+        let Self { job, work, tally, budget, .. } = self;
+        go_through(store, job.id, work, budget, |store, principal, step| match step {
+            Step::Try => tally.retracted += visit(store, principal),
+            Step::GiveUp => {
+                tally.dropped += 1;
+                store.totals.update(|totals| totals.dropped += 1);
             }
-            (self.work.among_leavers, self.work.cursor) = (true, None);
-        }
-        leavers.is_none_or(|leavers| self.walk(store, leavers, apply))
+        })
     }
-
-    /// From the cursor on, visits the members who joined before the job was queued, or the leavers
-    /// who left after. Returns whether it reached the end.
-    fn walk(
-        &mut self,
-        store: &mut Store,
-        set: u64,
-        mut visit: impl FnMut(&mut Store, Principal, &mut Tally),
-    ) -> bool {
-        loop {
-            let members = store.topics.members.after(set, self.work.cursor);
-            let members: Vec<(Principal, u64)> = members.take(MEMBERS_AT_ONCE).collect();
-            for &(member, serial) in &members {
-                match self.budget.step() {
-                    None => return false,
-                    Some(_) if (serial > self.job.id) != self.work.among_leavers => {}
-                    Some(Step::Try) => visit(store, member, &mut self.tally),
-                    Some(Step::GiveUp) => {
-                        self.tally.dropped += 1;
-                        store.totals.update(|totals| totals.dropped += 1);
-                    }
-                }
-                self.work.cursor = Some(member);
-            }
-            if members.len() < MEMBERS_AT_ONCE {
-                return true;
-            }
-        }
-    }
-}
-
-/// Whether the job's topic has not been deleted since it was queued.
-fn topic_stands(store: &Store, job: &JobRecord, work: &Work) -> bool {
-    store.topics.get(job.producer, &work.topic).map(|topic| topic.set) == work.set
-}
-
-/// Lets go of what a job held while it was queued.
-fn wind_up(store: &mut Store, job: &JobRecord, work: &Work, now: Timestamp) {
-    if let Some(concern) = work.concern(job.producer) {
-        notes::leave(store, concern, now);
-    }
-    match (&work.task, work.set) {
-        (Task::Deliver { text, .. }, _) => store.inboxes.shared.release(*text),
-        (Task::Retract { .. }, Some(set)) if !topic_stands(store, job, work) => {
-            notes::reclaim_topic(store, set, now)
-        }
-        (Task::Retract { .. }, _) => {}
-    }
-    if let Some(mut account) = store.producers.get(job.producer) {
-        account.unfinished_jobs -= 1;
-        store.producers.save(&account);
-    }
-    store.chores.add(now + KEPT_FOR, Chore::ForgetJob(job.id));
-}
-
-fn add(tally: &mut Tally, more: Tally) {
-    tally.appended += more.appended;
-    tally.held += more.held;
-    tally.coalesced += more.coalesced;
-    tally.muted += more.muted;
-    tally.dropped += more.dropped;
 }

@@ -2,9 +2,9 @@
 
 use notify_types::Timestamp;
 
+use super::budget::{Budget, Step};
 use crate::model::time::{HOUR, next_multiple};
 use crate::storage::{Chore, Store};
-use crate::work::budget::{Budget, Step};
 
 /// With the queue's six-hour periods, this purges what is due within 18 hours.
 const INTERVAL: u64 = 12 * HOUR;
@@ -48,13 +48,17 @@ fn advance(store: &mut Store, chore: Chore, now: Timestamp) -> bool {
             store.jobs.forget(id);
             false
         }
-        Chore::EmptySet(set) => store.topics.members.pop(set).is_some(),
+        Chore::EmptySet(set) => store.topics.members.pop(set).is_some() || store.notes.pop(set),
+        Chore::ClearDelegates(set) => store.producers.reclaim_delegate(set),
         Chore::ClearProducer(id) => match store.topics.pop(id) {
             Some(set) => {
                 store.chores.add(now, Chore::EmptySet(set));
                 true
             }
-            None => store.watches.reclaim_project(id) || store.producers.reclaim_delegate(id),
+            None => {
+                store.watches.reclaim_project(id)
+                    || store.producers.reclaim_delegate(store.producers.set_of(id))
+            }
         },
     }
 }

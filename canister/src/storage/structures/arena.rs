@@ -61,6 +61,8 @@ struct State {
     free_page: u32,
     /// The last cell in use, by class.
     last: [Extent; CELLS.len()],
+    /// In cells that are in use, and in the pages that they spill into.
+    bytes: u64,
 }
 
 pub struct Arena<Owner> {
@@ -106,6 +108,15 @@ impl<Owner: Pod> Arena<Owner> {
         result
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.state.get().bytes
+    }
+
+    /// For an arena that kept no count of its bytes. Finding which pages are free would be slow.
+    pub fn count_all_pages_as_used(&self) {
+        self.state.update(|state| state.bytes = u64::from(state.pages) * PAGE_BYTES);
+    }
+
     #[cfg(test)]
     pub fn is_unused(&self) -> bool {
         self.state.get().last.iter().all(|last| last.is_none())
@@ -133,7 +144,10 @@ impl<Owner: Pod> Arena<Owner> {
         } else {
             Extent { cell: last.cell + 1, ..last }
         };
-        self.state.update(|state| state.last[class] = extent);
+        self.state.update(|state| {
+            state.last[class] = extent;
+            state.bytes += cell_bytes(class);
+        });
         extent
     }
 
@@ -145,6 +159,7 @@ impl<Owner: Pod> Arena<Owner> {
             for page in spills.into_iter().filter(|&page| page != 0) {
                 self.zero(page_start(page), PAGE_BYTES);
                 self.give_page(page);
+                self.state.update(|state| state.bytes -= PAGE_BYTES);
             }
         }
         let last = self.state.get().last[class];
@@ -159,7 +174,10 @@ impl<Owner: Pod> Arena<Owner> {
             self.give_page(last.page);
             Extent { page, cell: CELLS[class] - 1, ..last }
         };
-        self.state.update(|state| state.last[class] = before);
+        self.state.update(|state| {
+            state.last[class] = before;
+            state.bytes -= cell_bytes(class);
+        });
         (last != gap).then(|| (read_record(&self.memory, gap.start()), gap))
     }
 
@@ -281,6 +299,7 @@ impl<Owner: Pod> Block<'_, Owner> {
         if page == 0 {
             assert!(grow, "read past the end of a block");
             page = self.arena.take_page();
+            self.arena.state.update(|state| state.bytes += PAGE_BYTES);
             write_record(&self.arena.memory, listed_at, &page);
         }
         page

@@ -55,6 +55,8 @@ pub struct DueQueue {
     chunks: Region,
     /// Each list's first chunk, as the root page has them.
     lists: Vec<u32>,
+    /// Inboxes queued since it was opened.
+    pub queued: u64,
 }
 
 impl DueQueue {
@@ -65,6 +67,7 @@ impl DueQueue {
             lists: read_record::<[u32; RING as usize]>(&root, root::DUE_LISTS).to_vec(),
             chunks: regions.get(RegionId::DueQueue),
             root,
+            queued: 0,
         }
     }
 
@@ -86,6 +89,7 @@ impl DueQueue {
             return queued;
         }
         self.push(period, owner);
+        self.queued += 1;
         period
     }
 

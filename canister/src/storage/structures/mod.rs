@@ -2,6 +2,7 @@
 
 pub mod arena;
 pub mod due_queue;
+pub mod lazy_map;
 pub mod root_cell;
 pub mod sets;
 pub mod table;

@@ -1,33 +1,43 @@
 use std::ops::Bound;
 
 use candid::Principal;
-use ic_stable_structures::StableBTreeMap;
 
+use super::lazy_map::LazyMap;
 use crate::storage::encoding::PrincipalKey;
-use crate::storage::memory::Region;
+use crate::storage::memory::{RegionId, Regions};
 
 /// A set's number, big-endian, then the 30 bytes of a [`PrincipalKey`] that can be in use.
-type Key = [u8; 38];
+pub type Key = [u8; 38];
 
-/// Numbered sets of principals, of any size, each member with the serial at which it was put in.
-pub struct Sets(StableBTreeMap<Key, u64, Region>);
+/// Numbered sets of principals, of any size, each member with a number: mostly the serial at
+/// which it was put in.
+pub struct Sets(LazyMap<Key, u64>);
 
-fn key(set: u64, member: Principal) -> Key {
+pub fn key(set: u64, member: Principal) -> Key {
     let mut key = [0; 38];
     key[..8].copy_from_slice(&set.to_be_bytes());
     key[8..].copy_from_slice(&PrincipalKey::from(member).0[..30]);
     key
 }
 
-fn member_of(key: &Key) -> Principal {
+pub fn member_of(key: &Key) -> Principal {
     let mut member = [0; 32];
     member[..30].copy_from_slice(&key[8..]);
     PrincipalKey(member).into()
 }
 
+/// Below the key of any member of the set.
+pub fn first(set: u64) -> Key {
+    key(set, Principal::management_canister())
+}
+
+fn start(set: u64, after: Option<Principal>) -> Bound<Key> {
+    after.map_or(Bound::Included(first(set)), |after| Bound::Excluded(key(set, after)))
+}
+
 impl Sets {
-    pub fn open(region: Region) -> Self {
-        Self(StableBTreeMap::init(region))
+    pub fn open(regions: &Regions, id: RegionId) -> Self {
+        Self(LazyMap::open(regions, id))
     }
 
     /// Members of all sets together.
@@ -55,11 +65,19 @@ impl Sets {
         set: u64,
         after: Option<Principal>,
     ) -> impl Iterator<Item = (Principal, u64)> {
-        let first = |set| key(set, Principal::management_canister());
-        let start =
-            after.map_or(Bound::Included(first(set)), |after| Bound::Excluded(key(set, after)));
-        let range = self.0.range((start, Bound::Excluded(first(set + 1))));
-        range.map(|entry| (member_of(entry.key()), entry.value()))
+        let range = self.0.range((start(set, after), Bound::Excluded(first(set + 1))));
+        range.map(|(key, serial)| (member_of(&key), serial))
+    }
+
+    /// As [`Self::after`], going on through the later sets. Each member comes with its set.
+    pub fn all_after(
+        &self,
+        set: u64,
+        after: Option<Principal>,
+    ) -> impl Iterator<Item = (u64, Principal)> {
+        let set_of = |key: &Key| u64::from_be_bytes(*key.first_chunk().expect("a key is longer"));
+        let range = self.0.range((start(set, after), Bound::Unbounded));
+        range.map(move |(key, _)| (set_of(&key), member_of(&key)))
     }
 
     /// Takes any member out of the set.

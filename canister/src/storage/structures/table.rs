@@ -10,7 +10,8 @@ use bytemuck::{Pod, Zeroable, bytes_of, pod_read_unaligned};
 use ic_stable_structures::{Memory, StableBTreeMap};
 
 use super::root_cell::RootCell;
-use crate::storage::encoding::{hash, read_record, write_record};
+use crate::model::hash;
+use crate::storage::encoding::{read_record, write_record};
 use crate::storage::memory::{Region, RegionId, Regions, grow_to};
 
 const BUCKET_BYTES: u64 = 4096;
@@ -121,6 +122,41 @@ impl<K: Pod + Eq, V: Pod> Table<K, V> {
         self.shape.update(|shape| shape.len -= 1);
     }
 
+    /// The room that its records take, at the mean load.
+    pub fn bytes(&self) -> u64 {
+        self.len() * (Self::RECORD_BYTES as u64 * 100 / MEAN_LOAD_PERCENT)
+    }
+
+    /// Some keys from the position `from` on, in order, and the position to go on from.
+    ///
+    /// A key's position is its hash, lowest bit first. A bucket holds one range of positions, and a
+    /// split only cuts that range in two, so a scan meets each key once however the table grows.
+    pub fn scan(&self, from: u64) -> (Vec<(u64, K)>, Option<u64>) {
+        if self.len() == 0 {
+            return (Vec::new(), None);
+        }
+        let (buckets, bucket) = (self.shape.get().buckets, self.bucket_of(from.reverse_bits()));
+        let span = buckets.next_power_of_two();
+        let awaits_split = bucket < span / 2 && bucket + span / 2 >= buckets;
+        let mut end = (from | u64::MAX >> (span.ilog2() - u32::from(awaits_split))).checked_add(1);
+
+        let read = |index| read_record(&self.buckets, Self::key_at(bucket, index));
+        let mut keys: Vec<K> = (0..self.head(bucket).len.into()).map(read).collect();
+        if keys.len() == Self::CAPACITY {
+            let overflow = self.overflow.keys_range(from.to_be_bytes().to_vec()..);
+            keys.extend(
+                overflow.take(Self::CAPACITY).map(|key| pod_read_unaligned::<K>(&key[8..])),
+            );
+            // The overflow may hold more than was read.
+            let last_read = keys.get(2 * Self::CAPACITY - 1).map(position);
+            end = last_read.into_iter().chain(end).min();
+        }
+        let mut found: Vec<(u64, K)> = keys.into_iter().map(|key| (position(&key), key)).collect();
+        found.retain(|&(at, _)| at >= from && end.is_none_or(|end| at < end));
+        found.sort_unstable_by(|a, b| (a.0, bytes_of(&a.1)).cmp(&(b.0, bytes_of(&b.1))));
+        (found, end)
+    }
+
     /// Takes constant time. The space is used again as the table fills.
     pub fn clear(&mut self) {
         self.shape.set(Shape::zeroed());
@@ -229,6 +265,10 @@ impl<K: Pod + Eq, V: Pod> Table<K, V> {
     }
 }
 
+fn position(key: &impl Pod) -> u64 {
+    hash(bytes_of(key)).reverse_bits()
+}
+
 fn overflow_key(key: &impl Pod) -> Vec<u8> {
-    [&hash(bytes_of(key)).reverse_bits().to_be_bytes(), bytes_of(key)].concat()
+    [&position(key).to_be_bytes(), bytes_of(key)].concat()
 }

@@ -7,8 +7,10 @@ use notify_types::Timestamp;
 
 use crate::inbox::Retention;
 use crate::model::{NEVER, SharedId};
-use crate::storage::inboxes::{InboxCounts, Part};
-use crate::storage::text::shelf;
+use crate::storage::directory::Part;
+use crate::storage::inboxes::InboxCounts;
+use crate::storage::shelf::shelf;
+use crate::storage::stored_text::StoredText;
 use crate::storage::{Stage, Store, Task, Work};
 
 impl Store {
@@ -30,12 +32,12 @@ impl Store {
             let block = open.view(Part::Texts);
             let mut unused: Vec<u16> = Vec::new();
             if !block.is_empty() {
-                unused.extend(
-                    shelf(&block)
-                        .iter()
-                        .filter(|text| !text.value().is_empty())
-                        .map(|text| *text.key()),
-                );
+                for text in shelf(&block).iter().filter(|text| !text.value().is_empty()) {
+                    unused.push(*text.key());
+                    for id in StoredText::decode(text.value()).holdings() {
+                        *holders.entry(id).or_default() += 1;
+                    }
+                }
             }
             assert_eq!(unused.len(), open.header.filled.count() as usize);
             for entry in entries {
@@ -49,7 +51,8 @@ impl Store {
                     *holders.entry(id).or_default() += 1;
                 }
             }
-            let due = open.inbox.next_due();
+            let first_expiries = open.texts(entries).map(|text| text.expiries().0);
+            let due = first_expiries.fold(open.inbox.next_due(), Timestamp::min);
             assert!(
                 open.header.queued_for != 0 || (unused.is_empty() && due == NEVER),
                 "a purge is not queued"
@@ -78,7 +81,7 @@ impl Store {
     pub fn audit_empty(&self) {
         assert_eq!(
             self.inboxes.counts(),
-            InboxCounts { inboxes: 0, rows: 0, texts: 0, unaddressed: 0 }
+            InboxCounts { inboxes: 0, rows: 0, texts: 0, strangers: 0 }
         );
         assert_eq!(
             (self.inboxes.shared.count(), self.keys.count(), self.chores.count()),
@@ -86,5 +89,7 @@ impl Store {
         );
         assert!(self.inboxes.arenas.iter().all(|arena| arena.is_unused()));
         assert!(self.inboxes.shared.shelves.is_unused());
+        assert_eq!(self.inboxes.arenas.iter().map(|arena| arena.bytes()).sum::<u64>(), 0);
+        assert_eq!((self.notes.count(), self.jobs.count()), (0, 0));
     }
 }

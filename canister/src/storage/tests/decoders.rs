@@ -3,11 +3,13 @@
 //!
 //! `NOTIFY_FUZZ_CASES=1000000 cargo test -p notify-canister decoders` runs longer.
 
+use std::any::Any;
 use std::cell::Cell;
 use std::fmt::Debug;
 use std::panic::{AssertUnwindSafe, catch_unwind, set_hook, take_hook};
 use std::sync::Once;
 
+use bytemuck::Zeroable;
 use candid::Principal;
 use notify_types::{Level, Tally};
 use proptest::prelude::*;
@@ -15,10 +17,19 @@ use proptest::sample::Index;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::model::{Config, MuteRule, Preferences, Terms, Window};
+use super::allocations::measure;
+use crate::model::{
+    Actors, Config, Content, Entry, Gist, Heading, MuteRule, Preferences, Terms, Text, Version,
+    Window,
+};
 use crate::storage::encoding::{PrincipalKey, from_cbor, to_cbor};
-use crate::storage::{Content, JobRecord, Stage, Task, Text, Work};
+use crate::storage::stored_text::StoredText;
+use crate::storage::{JobRecord, Stage, Task, Work};
 use crate::tests::seeded;
+
+/// serde sets aside up to 1 MiB for a list, whatever longer length it claims.
+const MOST_ALLOCATED_UP_FRONT: usize = (1 << 20) + (64 << 10);
+const MOST_ALLOCATED_A_BYTE: usize = 200;
 
 /// Where, how many bytes go, and what comes instead.
 type Damage = Vec<(Index, usize, Vec<u8>)>;
@@ -38,7 +49,8 @@ fn damage() -> impl Strategy<Value = Damage> {
     )
 }
 
-/// Without the panic's report, which takes far longer than the case.
+/// The trap must be the decoder's own, which says that the bytes are damaged. Its report is left
+/// out, since that takes far longer than the case.
 fn unless_it_traps<T>(run: impl FnOnce() -> T) -> Option<T> {
     thread_local!(static QUIET: Cell<bool> = const { Cell::new(false) });
     static HOOK: Once = Once::new();
@@ -53,7 +65,11 @@ fn unless_it_traps<T>(run: impl FnOnce() -> T) -> Option<T> {
     QUIET.set(true);
     let outcome = catch_unwind(AssertUnwindSafe(run));
     QUIET.set(false);
-    outcome.ok()
+    let check = |panic: Box<dyn Any + Send>| {
+        let message = panic.downcast_ref::<String>().map_or("no message", String::as_str);
+        assert!(message.contains("is damaged"), "the decoder trapped by accident: {message}");
+    };
+    outcome.map_err(check).ok()
 }
 
 fn survives<T>(
@@ -68,7 +84,10 @@ fn survives<T>(
         let at = at.index(bytes.len() + 1);
         bytes.splice(at..(at + gone).min(bytes.len()), new.iter().copied());
     }
-    if let Some(value) = unless_it_traps(|| decode(&bytes)) {
+    let (decoded, allocated) = measure(|| unless_it_traps(|| decode(&bytes)));
+    let most = MOST_ALLOCATED_UP_FRONT + MOST_ALLOCATED_A_BYTE * bytes.len();
+    assert!(allocated <= most, "{allocated} bytes were allocated to decode {}", bytes.len());
+    if let Some(value) = decoded {
         assert_eq!(encode(&decode(&encode(&value))), encode(&value));
     }
 }
@@ -107,15 +126,25 @@ proptest! {
     #![proptest_config(seeded(std::env::var("NOTIFY_FUZZ_CASES").map_or(500, |cases| cases.parse().unwrap())))]
 
     #[test]
-    fn a_rows_text(content in content(), actors in prop::collection::vec(principal(), 0..=8), damage in damage()) {
-        let encode = |(actors, content): &(Vec<Principal>, Content)| Text::encode(actors, &content.encode());
-        let decode = |bytes: &[u8]| {
-            let Text { actors, content } = Text::decode(bytes);
-            (actors, Content::decode(&content))
+    fn a_rows_text(content in content(), recent in prop::collection::vec(principal(), 0..=8), kept in 0u64..3, damage in damage()) {
+        let encoded = content.encode();
+        let Heading { producer, kind, subject_ref } = Heading::of(&encoded);
+        assert_eq!((producer, kind, subject_ref), (&*content.producer, &*content.kind, content.subject_ref.as_deref()));
+
+        let version = |serial, gist| {
+            let (terms, actor) = (Terms { level: Level::Low, expires_at: 0 }, recent.first().copied());
+            Version { serial, at: 0, terms, actor, content: encoded.clone(), shared: None, gist }
         };
-        same((actors.clone(), content.clone()), |text| decode(&encode(text)));
-        assert_eq!(Content::kind_and_subject(&content.encode()), (content.kind.clone(), content.subject_ref.clone()));
-        survives(&(actors, content), &damage, encode, decode);
+        let earlier = (0..kept).map(|serial| version(serial, Some(Gist::of(&encoded)))).collect();
+        let text = Text { shown: version(0, None), earlier, actors: Actors::listed(recent.clone()) };
+        let encode = |text: &Text| StoredText::of(text.clone(), &Entry::zeroed()).encode();
+        let decode = |bytes: &[u8]| {
+            let mut text = StoredText::decode(bytes.to_vec()).into_text(&Entry::zeroed());
+            text.shown.content = Content::decode(&text.shown.content).encode();
+            text
+        };
+        same(text.clone(), |text| decode(&encode(text)));
+        survives(&text, &damage, encode, decode);
     }
 
     #[test]
@@ -126,7 +155,7 @@ proptest! {
         survives_as_cbor(&Config { operators: vec![who], default_quiet_hours: window, ..Config::default() }, &damage);
 
         let task = Task::Deliver { text: 8, terms: Terms { level: Level::Low, expires_at: number }, subject_ref: None };
-        let stage = Stage::Queued(Work { task, topic: word, set: Some(number), cursor: Some(who), among_leavers: false });
+        let stage = Stage::Queued(Work { cursor: Some(who), ..Work::new(task, Some(word), Some(number)) });
         survives_as_cbor(&JobRecord { id: number, producer: 1, tally: Tally::default(), stage }, &damage);
     }
 
@@ -134,7 +163,7 @@ proptest! {
     fn a_principals_key(one in principal(), other in principal(), damage in damage()) {
         same(one, |&one| PrincipalKey::from(one).into());
         prop_assert_eq!(PrincipalKey::from(one).0.cmp(&PrincipalKey::from(other).0), one.cmp(&other));
-        let decode = |bytes: &[u8]| PrincipalKey(bytes[..32].try_into().unwrap()).into();
+        let decode = |bytes: &[u8]| PrincipalKey(std::array::from_fn(|at| *bytes.get(at).unwrap_or(&0))).into();
         survives(&one, &damage, |&one| PrincipalKey::from(one).0.to_vec(), decode);
     }
 }

@@ -1,5 +1,7 @@
+mod allocations;
 mod arena;
 mod audit;
+mod content;
 mod decoders;
 mod due_queue;
 mod table;

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 
 use super::regions;
-use crate::storage::encoding::hash;
+use crate::model::hash;
 use crate::storage::memory::{RegionId, Regions, root};
 use crate::storage::structures::table::Table;
 use crate::tests::seeded;
@@ -40,6 +40,24 @@ proptest! {
         for key in keys {
             prop_assert_eq!(table.get(&key), model.get(&key).copied());
         }
+    }
+
+    #[test]
+    fn a_scan_meets_each_key_once_while_the_table_grows(ground_bits in prop::sample::select(&[0, 3, 8][..]), first in 1usize..200) {
+        let collides = |key: &u64| hash(&key.to_ne_bytes()).trailing_zeros() >= ground_bits;
+        let keys: Vec<u64> = (0..).filter(collides).take(400).collect();
+        let (mut table, mut later) = (open(&regions()), keys[first..].iter());
+        keys[..first].iter().for_each(|key| table.insert(key, &[0; 64]));
+
+        let (mut met, mut next) = (Vec::new(), Some(0));
+        while let Some(from) = next {
+            let (found, then) = table.scan(from);
+            met.extend(found);
+            next = then;
+            later.by_ref().take(3).for_each(|key| table.insert(key, &[0; 64]));
+        }
+        prop_assert!(met.is_sorted_by(|a, b| a < b));
+        prop_assert!(keys[..first].iter().all(|key| met.iter().any(|(_, other)| other == key)));
     }
 }
 

@@ -92,7 +92,7 @@ impl Dice {
             title: self.numbered("Title ", 3),
             body: self.maybe(80, text),
             tally_body: self.maybe(40, |dice| {
-                format!("{{count}} of {}", &text(dice)[..1]).repeat(dice.pick(&[1, 300]))
+                format!("{{count}}/{{actors}}{}", &text(dice)[..1]).repeat(dice.pick(&[1, 200]))
             }),
             link: self.maybe(50, |dice| dice.numbered("/path/", 3)),
             data: self.maybe(20, |dice| vec![("key".into(), dice.numbered("value", 3))]),

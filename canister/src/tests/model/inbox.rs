@@ -17,6 +17,10 @@ pub struct Sent {
 }
 
 impl Sent {
+    pub fn expiry(&self) -> Timestamp {
+        self.event.expires_at.unwrap_or(Timestamp::MAX)
+    }
+
     fn same_words(&self, other: &Self) -> bool {
         let words = |sent: &Self| Event {
             level: None,
@@ -38,16 +42,65 @@ impl Sent {
 #[derive(Clone, Debug)]
 pub struct Row {
     pub shown: Sent,
+    /// Newest first.
+    pub earlier: Vec<Sent>,
+    pub level: Level,
+    /// That of the last event that it showed on arrival.
+    pub kind: String,
     pub count: u32,
     pub mixed: bool,
+    /// All of them, newest first.
     pub actors: Vec<Principal>,
-    pub expires_at: Option<Timestamp>,
     pub read_at: Option<Timestamp>,
     pub held_until: Option<Timestamp>,
     /// `id` and `first_at`, learnt when the row is first seen.
     pub identity: Option<(u64, Timestamp)>,
     /// Learnt when the row is seen, and forgotten when it moves to the top.
     pub created_at: Option<Timestamp>,
+}
+
+impl Row {
+    /// Returns whether any text is left.
+    fn drop_expired(&mut self, now: Timestamp) -> bool {
+        self.earlier.retain(|text| text.expiry() > now);
+        if self.shown.expiry() <= now && !self.earlier.is_empty() {
+            self.shown = self.earlier.remove(0);
+        }
+        self.shown.expiry() > now
+    }
+
+    fn keep(&mut self, sent: &Sent, shows: bool) {
+        let shown = if shows { sent.clone() } else { self.shown.clone() };
+        let mut texts = [vec![self.shown.clone(), sent.clone()], self.earlier.clone()].concat();
+        texts.sort_by_key(|text| u64::MAX - text.order);
+
+        let mut twins: Vec<Sent> =
+            texts.iter().filter(|text| text.same_words(sent)).cloned().collect();
+        twins[0].level = twins.iter().map(|twin| twin.level).max().unwrap();
+        twins[0].event.expires_at = twins.iter().map(Sent::expiry).max();
+        texts.retain(|text| !text.same_words(sent) || text.order == twins[0].order);
+        *texts.iter_mut().find(|text| text.same_words(sent)).unwrap() = twins.remove(0);
+
+        self.shown = texts.iter().find(|text| text.same_words(&shown)).unwrap().clone();
+        let is_replaced = |text: &Sent| {
+            let replaces = |other: &Sent| {
+                other.event.kind == text.event.kind
+                    && other.order > text.order
+                    && other.expiry() >= text.expiry()
+            };
+            text.event.tally_body.is_some() && texts.iter().any(replaces)
+        };
+        let is_kept = |text: &&Sent| !text.same_words(&shown) && !is_replaced(text);
+        self.earlier = texts.iter().filter(is_kept).cloned().collect();
+        if self.earlier.len() > 8 {
+            let all = || self.earlier.iter().chain([&self.shown]);
+            let is_only =
+                |text: &Sent| all().filter(|it| it.event.kind == text.event.kind).count() == 1;
+            let worth = |text: &&Sent| (is_only(text), text.level, text.order);
+            let least = self.earlier.iter().min_by_key(worth).unwrap().order;
+            self.earlier.retain(|text| text.order != least);
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,6 +136,7 @@ pub struct Inbox {
     pub rows: Vec<Row>,
     pub mutes: Vec<Mute>,
     pub quiet: Option<Quiet>,
+    pub missed: u32,
 }
 
 impl Inbox {
@@ -91,16 +145,18 @@ impl Inbox {
             self.rows.extract_if(.., |row| row.held_until.is_some_and(|at| at <= now)).collect();
         released.sort_by_key(|row| row.held_until);
         self.rows.extend(released.into_iter().map(|row| Row { held_until: None, ..row }));
-        self.rows.retain(|row| row.expires_at.is_none_or(|at| at > now));
+        self.rows.retain_mut(|row| row.drop_expired(now));
         self.rows.retain(|row| row.read_at.is_none_or(|at| at + retention_days * DAY > now));
     }
 
+    /// `dividers` are the orders of the retractions and purges that keep events from sharing a row.
     pub fn take(
         &mut self,
         sent: &Sent,
         now: Timestamp,
         default_quiet: Option<Quiet>,
         max_rows: usize,
+        dividers: &[u64],
     ) -> Fate {
         let (event, urgent) = (&sent.event, sent.level == Level::Urgent);
         let mutes = |mute: &Mute| {
@@ -112,18 +168,20 @@ impl Inbox {
                     .all(|subject| Some(subject) == event.subject_ref.as_ref())
                 && mute.actor.iter().all(|actor| Some(*actor) == event.actor)
         };
+        if sent.expiry() <= now {
+            return Fate::Dropped;
+        }
         if !urgent && self.mutes.iter().any(mutes) {
             return Fate::Muted;
         }
-        if event.expires_at.is_some_and(|at| at <= now) {
-            return Fate::Dropped;
-        }
         let unread_of_source = |&index: &usize| {
-            self.rows[index].read_at.is_none() && self.rows[index].shown.same_source(sent)
+            let Row { shown, read_at, .. } = &self.rows[index];
+            let is_divided = dividers.iter().any(|&at| (shown.order < at) != (sent.order < at));
+            read_at.is_none() && shown.same_source(sent) && !is_divided
         };
         let of_source: Vec<usize> = (0..self.rows.len()).filter(unread_of_source).collect();
         if let Some(&index) =
-            of_source.iter().find(|&&index| self.rows[index].shown.event.kind == event.kind)
+            of_source.iter().rfind(|&&index| self.rows[index].shown.event.kind == event.kind)
         {
             return self.merge(index, sent, false);
         }
@@ -135,10 +193,12 @@ impl Inbox {
             self.quiet.or(default_quiet).filter(|_| !urgent).and_then(|quiet| quiet.until(now));
         self.rows.push(Row {
             shown: sent.clone(),
+            earlier: Vec::new(),
+            level: sent.level,
+            kind: event.kind.clone(),
             count: 1,
             mixed: false,
             actors: event.actor.into_iter().collect(),
-            expires_at: event.expires_at,
             read_at: None,
             held_until,
             identity: None,
@@ -146,7 +206,7 @@ impl Inbox {
         });
         if self.rows.len() > max_rows {
             let victim = self.victim();
-            self.rows.remove(victim);
+            self.missed += u32::from(self.rows.remove(victim).read_at.is_none());
             if victim == max_rows {
                 return Fate::Dropped;
             }
@@ -156,25 +216,20 @@ impl Inbox {
 
     fn merge(&mut self, index: usize, sent: &Sent, folds: bool) -> Fate {
         let mut row = self.rows.remove(index);
-        let repeat = row.shown.same_words(sent) && row.shown.level == sent.level;
-        let keeps_content = if folds {
-            sent.level <= row.shown.level
-        } else {
-            sent.level < row.shown.level
-                || (sent.level == row.shown.level && sent.order < row.shown.order)
-        };
-        if !keeps_content {
-            row.shown = sent.clone();
+        let repeat = row.shown.same_words(sent) && row.level == sent.level;
+        let shows = if folds { sent.level >= row.level } else { sent.order > row.shown.order };
+        row.keep(sent, shows);
+        if shows {
+            row.kind = sent.event.kind.clone();
         }
         if let Some(actor) = sent.event.actor {
             row.actors.retain(|&other| other != actor);
             row.actors.insert(0, actor);
-            row.actors.truncate(8);
         }
         row.count += 1;
         row.mixed |= folds;
         row.created_at = None;
-        row.expires_at = row.expires_at.zip(sent.event.expires_at).map(|(a, b)| a.max(b));
+        row.level = row.level.max(sent.level);
         row.held_until = row.held_until.filter(|_| sent.level != Level::Urgent);
         let fate = Fate::Coalesced { count: row.count, repeat, held_until: row.held_until };
         self.rows.push(row);
@@ -185,31 +240,25 @@ impl Inbox {
         if let Some(index) = self.rows.iter().position(|row| row.read_at.is_some()) {
             return index;
         }
-        let shown = |index: usize| &self.rows[index].shown;
-        let lowest = self.rows.iter().map(|row| row.shown.level).min().unwrap();
-        let mut left: Vec<usize> =
-            (0..self.rows.len()).filter(|&index| shown(index).level == lowest).collect();
-        let groupings: [fn(&Sent, &Sent) -> bool; 2] =
-            [|a, b| a.producer == b.producer, |a, b| a.event.kind == b.event.kind];
-        for together in groupings {
+        let largest = |left: Vec<usize>, together: fn(&Row, &Row) -> bool| {
             let group_of = |&index: &usize| -> Vec<usize> {
-                left.iter().copied().filter(|&other| together(shown(index), shown(other))).collect()
+                let is_with = |&other: &usize| together(&self.rows[index], &self.rows[other]);
+                left.iter().copied().filter(is_with).collect()
             };
-            left = left
-                .iter()
+            left.iter()
                 .map(group_of)
                 .min_by_key(|group| (usize::MAX - group.len(), group[0]))
-                .unwrap();
-        }
-        left[0]
+                .unwrap()
+        };
+        let mut left =
+            largest((0..self.rows.len()).collect(), |a, b| a.shown.producer == b.shown.producer);
+        let lowest = left.iter().map(|&index| self.rows[index].level).min().unwrap();
+        left.retain(|&index| self.rows[index].level == lowest);
+        largest(left, |a, b| a.kind == b.kind)[0]
     }
 
-    pub fn retract(&mut self, producer: u64, subject: &str, before: u64) -> u64 {
-        let goes = |Row { shown, .. }: &mut Row| {
-            shown.producer == producer
-                && shown.event.subject_ref.as_deref() == Some(subject)
-                && shown.order < before
-        };
-        self.rows.extract_if(.., goes).count() as u64
+    /// Deletes the rows from before `order` that are `meant`, and returns how many.
+    pub fn take_back(&mut self, order: u64, meant: impl Fn(&Sent) -> bool) -> u64 {
+        self.rows.extract_if(.., |row| row.shown.order < order && meant(&row.shown)).count() as u64
     }
 }

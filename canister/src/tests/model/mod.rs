@@ -4,6 +4,7 @@
 
 mod dice;
 mod inbox;
+mod jobs;
 mod reads;
 mod sends;
 mod service;
@@ -51,13 +52,15 @@ impl Game {
 
     fn play_one(&mut self) {
         match self.dice.below(200) {
-            0..50 => self.append(),
+            0 => self.purge_producer(),
+            1..4 => self.converse(),
+            4..50 => self.append(),
             50..62 => self.append_batch(),
             62..100 => self.fan_out(),
             100..108 => self.retract(),
             108..120 => self.change_topic(),
             120..145 => {
-                let steps = self.dice.below(12);
+                let steps = self.dice.below(16);
                 self.run_jobs(steps);
             }
             145..160 => self.read_or_dismiss(),
@@ -87,11 +90,10 @@ impl Game {
     }
 
     fn run_retention(&mut self, steps: u64) {
-        retention::turn_calendar(&mut self.real.store, self.real.now);
         retention::run_slice(
             &mut self.real.store,
             self.real.now,
-            &mut Budget::new(steps, || false),
+            &mut Budget::for_slice(steps, || 0),
         );
     }
 

@@ -1,10 +1,10 @@
 //! What users do, played on both sides, and the comparison of what they see.
 
 use candid::Principal;
-use notify_types::{Notification, PageArgs, Timestamp};
+use notify_types::{Earlier, Event, Notification, PageArgs, Timestamp};
 
 use super::Game;
-use super::inbox::{Inbox, Row};
+use super::inbox::{Inbox, Row, Sent};
 use super::service::MAX_ROWS;
 use crate::api::preferences;
 use crate::api::reading;
@@ -32,7 +32,8 @@ impl Game {
                 marked + 1
             })
         };
-        let (changed, change) = match self.dice.below(8) {
+        let choice = self.dice.below(8);
+        let (changed, change) = match choice {
             0..4 => (
                 mark(&listed),
                 self.real.call(user, |call| reading::mark_read(call, ids.clone(), seen_up_to)),
@@ -53,6 +54,9 @@ impl Game {
             rows.iter().filter(|row| row.read_at.is_none() && row.held_until.is_none()).count();
         let change = change.unwrap();
         assert_eq!((change.changed as usize, change.unread as usize), (changed, unread));
+        if choice == 4 && unread == 0 {
+            self.model.inbox(user).missed = 0;
+        }
     }
 
     pub fn erase(&mut self) {
@@ -96,6 +100,7 @@ impl Game {
             };
             let page = self.real.call(user, |call| reading::page(call, args)).unwrap();
             assert!(page.next.is_none() || !page.rows.is_empty());
+            assert_eq!(page.missed, self.model.inbox(user).missed);
             rows.extend(page.rows);
             cursor = page.next;
             if cursor.is_none() {
@@ -130,6 +135,14 @@ impl Game {
                 row.created_at = Some(real.created_at);
             }
             assert_eq!(real, as_listed(row));
+            if real.earlier > 0 {
+                let earlier = self.real.call(user, |call| reading::earlier(call, real.id)).unwrap();
+                assert_eq!(earlier.len(), row.earlier.len());
+                for (text, sent) in earlier.iter().zip(&row.earlier) {
+                    assert!((real.first_at..=real.created_at).contains(&text.at));
+                    assert_eq!(*text, as_earlier(sent, text.at));
+                }
+            }
         }
     }
 }
@@ -138,7 +151,8 @@ fn as_listed(row: &Row) -> Notification {
     let (event, (id, first_at)) = (row.shown.event.clone(), row.identity.unwrap());
     let body = match event.tally_body {
         Some(tally) if row.count > 1 && !row.mixed => {
-            Some(tally.replace("{count}", &row.count.to_string()))
+            let tally = tally.replace("{count}", &row.count.to_string());
+            Some(tally.replace("{actors}", &row.actors.len().to_string()))
         }
         _ => event.body,
     };
@@ -150,8 +164,10 @@ fn as_listed(row: &Row) -> Notification {
         title: event.title,
         body,
         link: event.link,
-        level: row.shown.level,
-        actors: row.actors.clone(),
+        level: row.level,
+        actors: row.actors.iter().copied().take(8).collect(),
+        actor_count: row.actors.len() as u32,
+        earlier: row.earlier.len() as u32,
         data: event.data.unwrap_or_default(),
         count: row.count,
         mixed: row.mixed,
@@ -159,4 +175,9 @@ fn as_listed(row: &Row) -> Notification {
         created_at: row.created_at.unwrap(),
         read_at: row.read_at,
     }
+}
+
+fn as_earlier(Sent { event, level, .. }: &Sent, at: Timestamp) -> Earlier {
+    let Event { kind, title, body, link, actor, data, .. } = event.clone();
+    Earlier { kind, title, body, link, level: *level, actor, data: data.unwrap_or_default(), at }
 }

@@ -4,12 +4,14 @@
 //! near in time lie together. Two dense arrays say where each shelf is and who holds each text.
 
 use bytemuck::{Pod, Zeroable, bytes_of};
+use candid::Principal;
 
 use super::encoding::{read_record, write_record};
 use super::memory::{Region, RegionId, Regions, root, write_growing};
+use super::shelf::shelf;
+use super::stored_text::StoredText;
 use super::structures::arena::{Arena, Block, Extent};
 use super::structures::root_cell::RootCell;
-use super::text::{Text, shelf};
 use crate::model::SharedId;
 
 const SHELF_TEXTS: u32 = 8;
@@ -66,14 +68,15 @@ impl SharedTexts {
         self.state.get().texts
     }
 
-    pub fn get(&self, id: SharedId) -> Text {
+    pub fn get(&self, id: SharedId) -> StoredText {
         let (number, key) = split(id);
         let block = self.shelves.view(self.place(number));
-        Text::decode(&shelf(&block).get(&key).expect("a shared text is missing"))
+        StoredText::decode(shelf(&block).get(&key).expect("a shared text is missing"))
     }
 
-    /// Stores an encoded [`Text`], with one holder.
-    pub fn store(&mut self, text: Vec<u8>) -> SharedId {
+    /// Stores one event's actor and encoded content, with one holder.
+    pub fn store(&mut self, actor: Option<Principal>, content: &[u8]) -> SharedId {
+        let text = StoredText::encode_plain(actor, content);
         let (mut state, bytes) = (self.state.get(), text.len() as u32 + TEXT_OVERHEAD);
         if state.open_shelf == 0
             || state.open_texts == SHELF_TEXTS
@@ -90,12 +93,12 @@ impl SharedTexts {
 
         let (number, key) = split(id);
         self.edit(number, |block| drop(shelf(block).insert(key, text)));
-        self.hold(id, 1);
+        self.hold(id);
         id
     }
 
-    pub fn hold(&mut self, id: SharedId, more: u32) {
-        self.set_holders(id, self.holders(id) + more);
+    pub fn hold(&mut self, id: SharedId) {
+        self.set_holders(id, self.holders(id) + 1);
     }
 
     pub fn release(&mut self, id: SharedId) {
@@ -119,7 +122,7 @@ impl SharedTexts {
         self.state.set(state);
     }
 
-    /// How many rows and jobs hold a text.
+    /// How many rows, earlier versions and jobs hold a text.
     pub fn holders(&self, id: SharedId) -> u32 {
         read_record(&self.holders, offset::<u32>(id))
     }
