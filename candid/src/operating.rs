@@ -107,6 +107,6 @@ pub struct Settings {
     pub stranger_cycles_per_day: Option<u64>,
     /// How many strangers may have preferences.
     pub stranger_places: Option<u64>,
-    /// Producers to register or change, in the argument of an install or an upgrade only.
+    /// Producers to register unless they exist, in the argument of an install or an upgrade only.
     pub producers: Option<Vec<ProducerArgs>>,
 }

@@ -1,22 +1,18 @@
 //! Who pays for a call, and whether they still may (rule 8).
 
-use std::cell::Cell;
-
 use candid::Principal;
 use notify_types::{Done, Error, Timestamp};
 
+use super::allowances;
 use crate::delivery::alerts;
 use crate::gate::quota::{self, Funds, Hold, Meter};
 use crate::gate::rate;
 use crate::model::ProducerId;
-use crate::model::time::day_of;
-use crate::storage::{Standing, Store};
+use crate::storage::Store;
 
-/// A producer past its cycles gets typed refusals until they have cost this much more. After that
+/// A producer past its cycles gets typed refusals until it has used this much more. After that
 /// its ingress is turned away, which costs nothing.
 const CYCLES_FOR_REFUSALS: u64 = 50_000_000_000;
-/// An update that costs more than this counts against its user, whatever it did.
-const MOST_CYCLES_WAIVED: u64 = 12_000_000;
 
 /// What a method does to the stored data.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +21,7 @@ pub enum Purpose {
     Changes,
     /// It only takes away, which neither a quota nor an allowance may prevent.
     Removes,
-    /// Its handler asks for each operation.
+    /// That of each of its operations.
     Varies,
 }
 
@@ -34,23 +30,6 @@ pub enum Payer {
     Producer(ProducerId),
     User(Principal),
     Operator,
-}
-
-/// Users' updates since the last upgrade. They are counted on the heap, because a stable page
-/// would add a fifth to each one's instructions.
-#[derive(Clone, Copy, Default)]
-pub struct Updates {
-    pub count: u64,
-    pub cycles: u64,
-}
-
-thread_local! {
-    /// Those of known users, and those of strangers.
-    static UPDATES: Cell<[Updates; 2]> = const { Cell::new([Updates { count: 0, cycles: 0 }; 2]) };
-}
-
-pub fn updates_of_users_and_strangers() -> [Updates; 2] {
-    UPDATES.get()
 }
 
 /// What one call is charged, and to whom.
@@ -108,47 +87,11 @@ impl Bill {
                 alerts::after_charge(store, id, now);
             }
             (Payer::User(user), _) if self.purpose != Purpose::Reads => {
-                let cycles = cycles();
-                let is_free = self.is_waived && cycles <= MOST_CYCLES_WAIVED;
-                let is_stranger = !is_free && charge_user(store, user, cycles, now);
-                let mut updates = UPDATES.get();
-                let theirs = &mut updates[usize::from(is_stranger)];
-                (theirs.count, theirs.cycles) = (theirs.count + 1, theirs.cycles + cycles);
-                UPDATES.set(updates);
+                allowances::count_update(store, user, cycles(), self.is_waived, now);
             }
             _ => {}
         }
     }
-}
-
-/// What a user has spent today of the allowance that they draw on, and its size.
-fn allowance(store: &Store, standing: Standing, now: Timestamp) -> (u64, u64) {
-    let config = store.config();
-    match standing {
-        Standing::Known { cycles_today } => (cycles_today, config.user_cycles_per_day),
-        Standing::Stranger { .. } => {
-            (store.guard.get().stranger_cycles_on(day_of(now)), config.stranger_cycles_per_day)
-        }
-    }
-}
-
-/// Returns whether the user is a stranger.
-fn charge_user(store: &mut Store, user: Principal, cycles: u64, now: Timestamp) -> bool {
-    let standing = store.inboxes.standing(user, now);
-    let is_stranger = matches!(standing, Standing::Stranger { .. });
-    let (before, size) = allowance(store, standing, now);
-    if is_stranger {
-        store
-            .guard
-            .update(|guard| (guard.day, guard.stranger_cycles) = (day_of(now), before + cycles));
-    } else {
-        store.inboxes.spend(user, cycles, now);
-    }
-    let (after, _) = allowance(store, store.inboxes.standing(user, now), now);
-    if before < size && after >= size {
-        alerts::allowance_spent(store, (!is_stranger).then_some(user), now);
-    }
-    is_stranger
 }
 
 /// Whether an ingress message is worth paying for.
@@ -168,20 +111,10 @@ pub fn let_in(store: &Store, payer: Payer, purpose: Purpose, now: Timestamp) -> 
             };
             admitted.map(drop).map_err(refuse)
         }
-        Payer::User(user) => {
-            let standing = store.inboxes.standing(user, now);
-            let (spent, size) = allowance(store, standing, now);
-            if spent < size || (purpose == Purpose::Removes && store.inboxes.has_anything(user)) {
-                return Ok(());
-            }
-            let whose = match standing {
-                Standing::Known { .. } => "this user",
-                Standing::Stranger { .. } => "users whom no producer knows",
-            };
-            Err(Error::AtCapacity {
-                what: format!("the daily allowance of {whose}, until midnight UTC"),
-            })
+        Payer::User(user) if purpose == Purpose::Removes && store.inboxes.has_anything(user) => {
+            Ok(())
         }
+        Payer::User(user) => allowances::check(store, user, now),
         Payer::Operator => Ok(()),
     }
 }

@@ -43,7 +43,10 @@ pub fn clear_strangers(
     until: Option<Timestamp>,
 ) -> DeliveryResult {
     let until = until.unwrap_or(now).min(now);
-    check::time("since", since)?;
+    // Layout 1 did not note when a stranger came, so only 0 takes those in.
+    if since != 0 {
+        check::time("since", since)?;
+    }
     if until < since {
         return Err(Error::invalid("since", "must not be after `until`, or in the future"));
     }

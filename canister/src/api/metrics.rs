@@ -7,7 +7,7 @@ use ic_metrics_encoder::MetricsEncoder;
 use notify_types::{Error, HttpRequest, HttpResponse, Timestamp};
 
 use super::access::{Call, Caller};
-use super::billing;
+use super::allowances;
 use crate::model::time::{DAY, SECOND, day_of};
 use crate::storage::{LAYOUT_VERSION, Store};
 
@@ -144,7 +144,7 @@ fn encode_counters(encoder: &mut Encoder, store: &Store) -> io::Result<()> {
     ];
     let help = "Refusals by producers' methods.";
     encode_labelled(encoder, "notify_refusals_total", help, "reason", &refusals)?;
-    let [known, strangers] = billing::updates_of_users_and_strangers();
+    let [known, strangers] = allowances::updates_of_users_and_strangers();
     let help = "Users' updates since the last upgrade.";
     let counts = [("known", known.count), ("stranger", strangers.count)];
     encode_labelled(encoder, "notify_user_updates_total", help, "caller", &counts)?;

@@ -1,6 +1,7 @@
 //! Who may call what, and a handler for each method.
 
 pub mod access;
+mod allowances;
 pub mod billing;
 pub mod delegates;
 pub mod jobs;

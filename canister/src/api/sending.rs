@@ -80,8 +80,8 @@ pub fn fan_out(mut call: Call<Sender>, audience: Audience, event: Event) -> Deli
     let report = courier.finish(store);
 
     let (id, tally) = (message.arrival().serial, report.tally);
-    let job =
-        target.leave_to_job(&mut call, id, tally, rest, |store| jobs::delivery_of(store, &message));
+    let job = target
+        .queue_the_rest(&mut call, id, tally, rest, |store| jobs::delivery_of(store, &message));
     account_for(&mut call, &message, &report, key, job);
     Ok(Delivery { tally, job, ..delivery })
 }
@@ -97,7 +97,7 @@ pub fn retract(mut call: Call<Sender>, audience: Audience, subject_ref: String) 
     let rest = budget.spend_on(&target.at_once, |recipient| {
         tally.retracted += retraction.apply(store, recipient, now);
     });
-    let job = target.leave_to_job(&mut call, id, tally, rest, |_| Task::Retract { subject_ref });
+    let job = target.queue_the_rest(&mut call, id, tally, rest, |_| Task::Retract { subject_ref });
     Ok(Delivery { tally, job, ..Delivery::default() })
 }
 
@@ -191,7 +191,7 @@ impl Target {
 
     /// Queues what the call has not done: the topic, or the `rest` that it had no budget for. Returns
     /// the job to answer with, which a topic has even when nothing is left.
-    fn leave_to_job(
+    fn queue_the_rest(
         &self,
         Call { store, who, now, .. }: &mut Call<Sender>,
         id: u64,

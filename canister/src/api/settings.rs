@@ -30,11 +30,19 @@ pub fn install(
     upgrade(store, settings, now)
 }
 
+/// Tools send the same argument at each deploy, so a producer that exists is left as it is: it may
+/// have been given a new owner since.
+///
 /// An error leaves changes behind, so the caller must fail the whole install or upgrade.
 pub fn upgrade(store: &mut Store, mut settings: Settings, now: Timestamp) -> Done {
     let producers = settings.producers.take().unwrap_or_default();
     apply(store, settings, now)?;
-    producers.into_iter().try_for_each(|args| producers::register(store, args, now))
+    for args in producers {
+        if store.producers.by_name(&args.name).is_none() {
+            producers::register(store, args, now)?;
+        }
+    }
+    Ok(())
 }
 
 pub fn update_settings(call: Call<Operator>, settings: Settings) -> Done {

@@ -1,5 +1,6 @@
 //! The one call that an outbox needs (rule 5.7).
 
+use notify_types::Operation::{AddMembers, Append, DeleteTopic, FanOut, RemoveMembers, Retract};
 use notify_types::{
     Delivery, Done, Error, Operation, OperationResult, Outcome, SubmitResult, Submitted, Timestamp,
     limits,
@@ -63,13 +64,15 @@ fn check_serials(serials: &[u64], operations: usize, now: Timestamp) -> Done {
     Ok(())
 }
 
-fn carry_out(call: Call<Sender>, operation: Operation) -> OperationResult {
-    use Operation::{AddMembers, Append, DeleteTopic, FanOut, RemoveMembers, Retract};
-    let purpose = match operation {
+pub fn purpose_of(operation: &Operation) -> Purpose {
+    match operation {
         Append { .. } | FanOut { .. } | AddMembers { .. } => Purpose::Changes,
         Retract { .. } | RemoveMembers { .. } | DeleteTopic { .. } => Purpose::Removes,
-    };
-    call.bill.admit(call.store, purpose, call.now)?;
+    }
+}
+
+fn carry_out(call: Call<Sender>, operation: Operation) -> OperationResult {
+    call.bill.admit(call.store, purpose_of(&operation), call.now)?;
     let of_delivery = |Delivery { job, duplicate, .. }| Submitted { job, duplicate };
     let done = Submitted::default();
     match operation {

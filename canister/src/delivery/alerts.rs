@@ -79,12 +79,13 @@ enum Room {
 
 /// Once a day while it is nearly full, and once more on the day that it fills.
 fn filling(store: &mut Store, room: Room, percent: u64, now: Timestamp) {
-    let is_full = percent >= 100;
-    let report = day_of(now) * 2 + u32::from(is_full);
-    if percent < NEARLY_FULL_PERCENT || store.guard.get().reported[room as usize] >= report {
+    let (is_full, mut guard) = (percent >= 100, store.guard.get());
+    let told_on = if is_full { &mut guard.told_full } else { &mut guard.told_nearly_full };
+    if percent < NEARLY_FULL_PERCENT || told_on[room as usize] == day_of(now) {
         return;
     }
-    store.guard.update(|guard| guard.reported[room as usize] = report);
+    told_on[room as usize] = day_of(now);
+    store.guard.set(guard);
     let (kind, what, body) = match room {
         Room::Storage => (
             "storage_filling",

@@ -1,5 +1,5 @@
-//! The gate that every event passes (rule 4). The caller is checked by `access`; mutes and quiet
-//! hours, which differ by recipient, by `delivery`.
+//! The gate that every event passes (rule 4). The caller is checked by `api/access.rs`; mutes and quiet
+//! hours, which differ by recipient, by `delivery/`.
 
 pub mod check;
 mod message;

@@ -1,13 +1,14 @@
 //! From a message to its handler: authorise, decode, call, reply.
 
 use ic_cdk::api::{instruction_counter, is_controller, msg_caller, time};
-use notify_types::{Done, Error};
+use notify_types::{Done, Error, Operation};
 
 use super::state::{self, with_store};
 use super::timers;
 use super::wire::{self, Arguments, Reply};
 use crate::api::access::{Call, Caller, Request, Role, User, serve};
 use crate::api::billing::{self, Purpose};
+use crate::api::submit;
 use crate::work::budget::Budget;
 
 // Cycles, on a subnet of 13 nodes. The receiver pays for ingress, and the caller for a call.
@@ -63,17 +64,22 @@ pub fn admit<Who: Role>(
     decode: fn(&mut Arguments) -> candid::Result<()>,
 ) -> Done {
     let caller = caller();
-    with_store(|store| {
-        let who = User::of(caller, store).and_then(|_| Who::of(caller, store))?;
-        billing::let_in(store, who.payer(), purpose, time())
-    })?;
+    let who = with_store(|store| User::of(caller, store).and_then(|_| Who::of(caller, store)))?;
     if ic0::msg_arg_data_size() > most_bytes {
         return Err(Error::invalid(
             "arguments",
             format!("must be at most {most_bytes} bytes for this method"),
         ));
     }
-    wire::decode(wire::SKIPPING_QUOTA, decode)
+    let purpose = if purpose == Purpose::Varies {
+        let operations: Vec<Operation> = wire::decode(wire::SKIPPING_QUOTA, |arguments| {
+            Ok((arguments.next()?, arguments.next::<Option<Vec<u64>>>()?).0)
+        })?;
+        operations.first().map_or(Purpose::Changes, submit::purpose_of)
+    } else {
+        wire::decode(wire::SKIPPING_QUOTA, decode).map(|()| purpose)?
+    };
+    with_store(|store| billing::let_in(store, who.payer(), purpose, time()))
 }
 
 /// Exports each method, and lists it for `inspect_message` and the Candid service. A line gives
@@ -81,7 +87,7 @@ pub fn admit<Who: Role>(
 /// to wake after it.
 macro_rules! methods {
     ($(
-        $mode:ident $name:ident($($arg:ident: $ty:ty),*) $(-> $reply:ty)?,
+        $(#[$busy:ident])? $mode:ident $name:ident($($arg:ident: $ty:ty),*) $(-> $reply:ty)?,
         $role:ident $purpose:ident, $most_bytes:expr, $handler:path $(, then $wake:path)?;
     )*) => {
         $(
@@ -97,13 +103,11 @@ macro_rules! methods {
             }
         )*
 
-        /// A query cannot keep a type that it builds, and one built during a large message would
-        /// lie far up the heap, in a page that later messages then pay for.
+        /// Only the methods that come in crowds have their types built ahead, so that these leave
+        /// room for a message's own data in the heap's first page.
         pub fn prepare_types() {
-            $(
-                $(wire::prepare_argument::<$ty>();)*
-                <methods!(@reply $($reply)?) as wire::Reply>::prepare();
-            )*
+            $(if methods!(@is $($busy)?) { <methods!(@reply $($reply)?) as wire::Reply>::prepare(); })*
+            $(if methods!(@is $($busy)?) { $(wire::prepare_argument::<$ty>();)* })*
             wire::forget_scaffolding();
         }
 
@@ -131,6 +135,8 @@ macro_rules! methods {
             pub fn text() -> String { __export_service() }
         }
     };
+    (@is busy) => { true };
+    (@is) => { false };
     (@after query) => {};
     (@after update) => { dispatch::after_update() };
     (@reply) => { () };

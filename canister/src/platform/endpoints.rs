@@ -27,33 +27,33 @@ const CROWD: usize = 400 << 10;
 const EVENT: usize = 1088 << 10;
 
 methods! {
-    query unread_count() -> u32, User Reads, SHORT, reading::unread_count;
-    query page(args: PageArgs) -> Page, User Reads, SHORT, reading::page;
+    #[busy] query unread_count() -> u32, User Reads, SHORT, reading::unread_count;
+    #[busy] query page(args: PageArgs) -> Page, User Reads, SHORT, reading::page;
     query earlier(id: u64) -> Vec<Earlier>, User Reads, SHORT, reading::earlier;
-    update mark_read(ids: Vec<u64>, seen_up_to: Option<Timestamp>) -> Change,
+    #[busy] update mark_read(ids: Vec<u64>, seen_up_to: Option<Timestamp>) -> Change,
         User Changes, LISTS, reading::mark_read;
-    update mark_all_read(seen_up_to: Option<Timestamp>) -> Change, User Changes, SHORT, reading::mark_all_read;
-    update dismiss(ids: Vec<u64>, seen_up_to: Option<Timestamp>) -> Change, User Changes, LISTS, reading::dismiss;
-    update clear_read() -> Change, User Changes, SHORT, reading::clear_read;
+    #[busy] update mark_all_read(seen_up_to: Option<Timestamp>) -> Change, User Changes, SHORT, reading::mark_all_read;
+    #[busy] update dismiss(ids: Vec<u64>, seen_up_to: Option<Timestamp>) -> Change, User Changes, LISTS, reading::dismiss;
+    #[busy] update clear_read() -> Change, User Changes, SHORT, reading::clear_read;
     update erase_inbox(), User Removes, SHORT, reading::erase_inbox;
     query preferences() -> Preferences, User Reads, SHORT, preferences::preferences;
     update set_quiet_hours(hours: Option<QuietHours>) -> Done, User Changes, SHORT, preferences::set_quiet_hours;
     update mute(rule: Mute) -> Done, User Changes, SHORT, preferences::mute;
     update unmute(rule: Mute) -> Done, User Changes, SHORT, preferences::unmute;
 
-    update append(recipient: Principal, event: Event) -> AppendResult, Sender Changes, EVENT, sending::append;
-    update append_batch(items: Vec<BatchItem>) -> BatchResult,
+    #[busy] update append(recipient: Principal, event: Event) -> AppendResult, Sender Changes, EVENT, sending::append;
+    #[busy] update append_batch(items: Vec<BatchItem>) -> BatchResult,
         Sender Changes, limits::MESSAGE_BYTES, sending::append_batch;
-    update fan_out(audience: Audience, event: Event) -> DeliveryResult,
+    #[busy] update fan_out(audience: Audience, event: Event) -> DeliveryResult,
         Sender Changes, CROWD + EVENT, sending::fan_out, then wake_jobs;
-    update retract(audience: Audience, subject_ref: String) -> DeliveryResult,
+    #[busy] update retract(audience: Audience, subject_ref: String) -> DeliveryResult,
         Sender Removes, CROWD, sending::retract, then wake_jobs;
-    update submit(operations: Vec<Operation>, serials: Option<Vec<u64>>) -> SubmitResult,
+    #[busy] update submit(operations: Vec<Operation>, serials: Option<Vec<u64>>) -> SubmitResult,
         Sender Varies, limits::MESSAGE_BYTES, submit::submit, then wake_all;
     query job(id: u64) -> Option<Job>, Caller Reads, SHORT, jobs::job;
-    update add_members(topic: String, members: Vec<Principal>) -> MembersResult,
+    #[busy] update add_members(topic: String, members: Vec<Principal>) -> MembersResult,
         Sender Changes, CROWD, topics::add_members;
-    update remove_members(topic: String, members: Vec<Principal>) -> MembersResult,
+    #[busy] update remove_members(topic: String, members: Vec<Principal>) -> MembersResult,
         Sender Removes, CROWD, topics::remove_members;
     query members(topic: String, after: Option<Principal>) -> Vec<Principal>,
         Sender Reads, SHORT, topics::members;
@@ -106,7 +106,7 @@ fn inspect_message() {
 const INTERFACE: &[u8] = include_bytes!("../../../candid/notify.did");
 
 #[cfg_attr(target_arch = "wasm32", unsafe(link_section = "icp:public candid:service"))]
-#[used]
+#[allow(dead_code, reason = "it is read from the module; `#[used]` would copy it to the heap too")]
 static CANDID_SERVICE: [u8; INTERFACE.len()] = *INTERFACE.first_chunk().unwrap();
 
 #[cfg(test)]

@@ -1,8 +1,9 @@
 //! Candid in and out. The library builds each type, and each reply's type table, again for every
-//! message, at a cost above that of the rest of a send. Here they are built once.
+//! message, at a cost above that of the rest of a send. Here those of the busy methods are built once.
 
 use std::any::TypeId;
 use std::cell::RefCell;
+use std::thread::LocalKey;
 
 use candid::de::IDLDeserialize;
 use candid::ser::{IDLBuilder, TypeSerialize, ValueSerializer};
@@ -19,26 +20,41 @@ pub const SKIPPING_QUOTA: usize = 100_000;
 /// Types in a message's table. The largest argument has about ten.
 const MOST_TYPES: usize = 200;
 
-/// A Rust type's Candid type, and the start of a reply that holds one value of it.
-struct Known {
-    id: TypeId,
-    ty: Type,
-    reply_head: Option<Box<[u8]>>,
-}
+/// What has been built for each Rust type.
+type Known<T> = RefCell<Vec<(TypeId, T)>>;
 
 thread_local! {
-    static KNOWN: RefCell<Vec<Known>> = const { RefCell::new(Vec::new()) };
+    static ARGUMENT_TYPES: Known<Type> = const { RefCell::new(Vec::new()) };
+    /// The start of a reply that holds one value.
+    static REPLY_HEADS: Known<Box<[u8]>> = const { RefCell::new(Vec::new()) };
 }
 
-fn with_known<T: CandidType + 'static, R>(read: impl FnOnce(&mut Known) -> R) -> R {
-    KNOWN.with_borrow_mut(|known| {
-        let id = TypeId::of::<T>();
-        let index = known.iter().position(|known| known.id == id).unwrap_or_else(|| {
-            known.push(Known { id, ty: T::ty(), reply_head: None });
-            known.len() - 1
-        });
-        read(&mut known[index])
+/// Reads what was prepared for `T`, or else builds it for this message alone.
+fn with_known<T: 'static, Built, R>(
+    known: &'static LocalKey<Known<Built>>,
+    build: impl FnOnce() -> Built,
+    read: impl FnOnce(&Built) -> R,
+) -> R {
+    known.with_borrow(|known| match known.iter().find(|(id, _)| *id == TypeId::of::<T>()) {
+        Some((_, built)) => read(built),
+        None => read(&build()),
     })
+}
+
+fn prepare<T: 'static, Built>(
+    known: &'static LocalKey<Known<Built>>,
+    build: impl FnOnce() -> Built,
+) {
+    known.with_borrow_mut(|known| {
+        if known.iter().all(|(id, _)| *id != TypeId::of::<T>()) {
+            known.push((TypeId::of::<T>(), build()));
+        }
+    });
+}
+
+/// Empties the library's own memo of types, which holds every doc comment too.
+pub fn forget_scaffolding() {
+    IDLBuilder::new();
 }
 
 /// Decodes as `T` does, with the type that was built before.
@@ -48,7 +64,7 @@ struct Argument<T>(T);
 
 impl<T: CandidType + 'static> CandidType for Argument<T> {
     fn ty() -> Type {
-        with_known::<T, _>(|known| known.ty.clone())
+        with_known::<T, _, _>(&ARGUMENT_TYPES, T::ty, Type::clone)
     }
 
     fn _ty() -> Type {
@@ -97,29 +113,21 @@ pub fn decode<T>(
 
 const NO_VALUES: &[u8] = b"DIDL\0\0";
 
-fn with_reply_head<T: CandidType + 'static>(use_head: impl FnOnce(&[u8])) {
-    with_known::<T, _>(|Known { ty, reply_head, .. }| {
-        use_head(reply_head.get_or_insert_with(|| {
-            let mut table = TypeSerialize::new();
-            table.push_type(ty).and_then(|()| table.serialize()).expect("a reply's type is valid");
-            [b"DIDL", table.get_result()].concat().into()
-        }));
-    });
+fn reply_head<T: CandidType>() -> Box<[u8]> {
+    let mut table = TypeSerialize::new();
+    table.push_type(&T::ty()).and_then(|()| table.serialize()).expect("a reply's type is valid");
+    forget_scaffolding();
+    [b"DIDL", table.get_result()].concat().into()
 }
 
 pub fn prepare_argument<T: CandidType + 'static>() {
-    Argument::<T>::ty();
-}
-
-/// Empties the library's own memo of types, which holds every doc comment too.
-pub fn forget_scaffolding() {
-    IDLBuilder::new();
+    prepare::<T, _>(&ARGUMENT_TYPES, T::ty);
 }
 
 fn reply<T: CandidType + 'static>(value: &T) {
     let mut values = ValueSerializer::new();
     value.idl_serialize(&mut values).expect("writing to a vector cannot fail");
-    with_reply_head::<T>(ic0::msg_reply_data_append);
+    with_known::<T, _, _>(&REPLY_HEADS, reply_head::<T>, |head| ic0::msg_reply_data_append(head));
     ic0::msg_reply_data_append(values.get_result());
     ic0::msg_reply();
 }
@@ -137,7 +145,7 @@ impl<T: CandidType + 'static> Reply for Result<T, Error> {
     type Value = T;
 
     fn prepare() {
-        with_reply_head::<Self>(|_| {});
+        prepare::<Self, _>(&REPLY_HEADS, reply_head::<Self>);
     }
 
     fn send(outcome: Self) {
@@ -173,7 +181,7 @@ impl<T: Plain> Reply for T {
     type Value = T;
 
     fn prepare() {
-        with_reply_head::<T>(|_| {});
+        prepare::<T, _>(&REPLY_HEADS, reply_head::<T>);
     }
 
     fn send(outcome: Result<T, Error>) {

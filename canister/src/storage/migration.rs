@@ -50,10 +50,11 @@ impl Store {
         }
     }
 
-    /// For a job that traps whenever it is read.
+    /// For a job that traps whenever it is read. What it holds cannot be known, and stays.
     pub fn abandon_unlined_job(&mut self) {
-        if let Some(key) = self.jobs.unlined.first_key(..) {
-            self.jobs.unlined.remove(&key);
+        if let Some((producer, id)) = self.jobs.unlined.first_key(..) {
+            self.jobs.unlined.remove(&(producer, id));
+            self.producers.update(producer, |account| account.unfinished_jobs -= 1);
         }
     }
 }

@@ -79,7 +79,7 @@ impl Store {
     /// Blocks and tables are counted exactly, and the entries of maps at their usual size.
     pub fn bytes_in_use(&self) -> u64 {
         let principals =
-            self.topics.members.count() + self.notes.count() + 2 * self.producers.delegates.count();
+            self.topics.members.count() + self.notes.count() + 3 * self.producers.delegates.count();
         let named = self.topics.count() + self.jobs.count() + self.jobs.unfinished();
         let watched = self.watches.summary.get().canisters;
         self.inboxes.bytes() + self.keys.bytes() + 80 * principals + 256 * named + 8600 * watched

@@ -28,9 +28,10 @@ pub struct Guard {
     /// What strangers' updates have cost on `day`.
     pub stranger_cycles: u64,
     pub day: u32,
-    /// When operators were last told that storage, and strangers' places, were filling: twice the
-    /// day, plus one if it was full.
-    pub reported: [u32; 2],
+    /// The days on which operators were last told that storage, and strangers' places, were nearly
+    /// full, and full.
+    pub told_nearly_full: [u32; 2],
+    pub told_full: [u32; 2],
     unused: u32,
 }
 

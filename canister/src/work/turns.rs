@@ -21,31 +21,31 @@ const SLICE_FEE: u64 = 15_500_000;
 
 /// Which of its jobs a producer may run.
 #[derive(Clone, Copy)]
-enum Leave {
+enum Allowed {
     All,
     /// It may add nothing, so its retractions go ahead of the deliveries that wait.
     Retractions(Funds),
 }
 
 /// The error is when to ask again.
-fn leave(store: &Store, producer: ProducerId, now: Timestamp) -> Result<Leave, Timestamp> {
+fn allowed(store: &Store, producer: ProducerId, now: Timestamp) -> Result<Allowed, Timestamp> {
     // A removed producer's jobs only have to be wound up.
     if producer == OWN_ID || store.producers.get(producer).is_none() {
-        return Ok(Leave::All);
+        return Ok(Allowed::All);
     }
-    let Err(hold) = quota::admit_addition(store, producer, now) else { return Ok(Leave::All) };
+    let Err(hold) = quota::admit_addition(store, producer, now) else { return Ok(Allowed::All) };
     let until = hold.until(now);
     store.jobs.any_retraction(producer).ok_or(until)?;
     let funds = quota::admit_removal(store, producer, now);
-    funds.map(Leave::Retractions).map_err(|hold| hold.until(now).min(until))
+    funds.map(Allowed::Retractions).map_err(|hold| hold.until(now).min(until))
 }
 
 /// The next producer that may run a job, or else when one may.
-fn next_turn(store: &Store, now: Timestamp) -> Result<(ProducerId, Leave), Option<Timestamp>> {
+fn next_turn(store: &Store, now: Timestamp) -> Result<(ProducerId, Allowed), Option<Timestamp>> {
     let mut earliest: Option<Timestamp> = None;
     for producer in store.jobs.producers_in_turn() {
-        match leave(store, producer, now) {
-            Ok(leave) => return Ok((producer, leave)),
+        match allowed(store, producer, now) {
+            Ok(allowed) => return Ok((producer, allowed)),
             Err(until) => earliest = Some(earliest.map_or(until, |other| other.min(until))),
         }
     }
@@ -71,26 +71,26 @@ pub fn run_slice(store: &mut Store, now: Timestamp, budget: &mut Budget) {
     }
     let (zones, mut fee) = (&mut Zones::default(), SLICE_FEE);
     while !budget.is_spent()
-        && let Ok((producer, leave)) = next_turn(store, now)
+        && let Ok((producer, allowed)) = next_turn(store, now)
     {
         store.jobs.turn.set(producer);
         let meter = Meter::start(store);
         let instructions = budget.lend(TURN_INSTRUCTIONS, |budget| {
             while !budget.is_spent()
-                && let Some(id) = next_job(store, producer, leave)
+                && let Some(id) = next_job(store, producer, allowed)
             {
                 jobs::advance(store, id, budget, zones, now);
             }
         });
-        let funds = if let Leave::Retractions(funds) = leave { funds } else { Funds::Quota };
+        let funds = if let Allowed::Retractions(funds) = allowed { funds } else { Funds::Quota };
         let cost = meter.cost(store, instructions + std::mem::take(&mut fee));
         quota::charge_to(store, producer, funds, cost, now);
         alerts::after_charge(store, producer, now);
     }
 }
 
-fn next_job(store: &Store, producer: ProducerId, leave: Leave) -> Option<u64> {
-    if let Leave::Retractions(_) = leave {
+fn next_job(store: &Store, producer: ProducerId, allowed: Allowed) -> Option<u64> {
+    if let Allowed::Retractions(_) = allowed {
         return store.jobs.any_retraction(producer);
     }
     let ledgers = &store.producers.ledgers;
