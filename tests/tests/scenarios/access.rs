@@ -46,6 +46,8 @@ pub struct Method {
     denial: Answer,
 }
 
+const ACCEPT: &str = "accept_delegation";
+
 /// `job` is one of the shop's.
 #[rustfmt::skip]
 pub fn methods(job: u64, notify: Principal) -> Vec<Method> {
@@ -57,6 +59,7 @@ pub fn methods(job: u64, notify: Principal) -> Vec<Method> {
     vec![
         row("unread_count",     SIGNED_IN, Reject,       ()),
         row("page",             SIGNED_IN, Reject,       (PageArgs::default(),)),
+        row("earlier",          SIGNED_IN, Reject,       (1u64,)),
         row("mark_read",        SIGNED_IN, Reject,       ([1u64], never)),
         row("mark_all_read",    SIGNED_IN, Reject,       (never,)),
         row("dismiss",          SIGNED_IN, Reject,       ([1u64], never)),
@@ -71,6 +74,7 @@ pub fn methods(job: u64, notify: Principal) -> Vec<Method> {
         row("append_batch",     SENDERS,   Unauthorized, (batch(user(50), [note("s")]),)),
         row("fan_out",          SENDERS,   Unauthorized, (to_users([50]), note("s"))),
         row("retract",          SENDERS,   Unauthorized, (to_users([50]), "s")),
+        row("submit",           SENDERS,   Unauthorized, (Vec::<Operation>::new(), None::<Vec<u64>>)),
         row("job",              &[Delegate, Owner], Null, (job,)),
         row("add_members",      SENDERS,   Unauthorized, ("topic", &some)),
         row("remove_members",   SENDERS,   Unauthorized, ("topic", &some)),
@@ -83,9 +87,13 @@ pub fn methods(job: u64, notify: Principal) -> Vec<Method> {
 
         row("add_delegates",    OWNERS,    Unauthorized, (&some[..0],)),
         row("remove_delegates", OWNERS,    Unauthorized, (&some,)),
+        row("delegates",        &[Owner, Operator, Controller], Reject, ("shop", None::<Principal>)),
+        row(ACCEPT,             &[Delegate, Owner], Unauthorized, ("shop",)),
 
         row("set_producer",     OPERATORS, Unauthorized, (producer_args("other"),)),
         row("remove_producer",  OPERATORS, Unauthorized, ("other",)),
+        row("purge_producer",   OPERATORS, Unauthorized, ("other",)),
+        row("clear_strangers",  OPERATORS, Unauthorized, (START - nanos(DAY), Some(START - nanos(HOUR)))),
         row("producers",        OPERATORS, Reject,       (&first,)),
         row("rejects",          OPERATORS, Reject,       ()),
         row("settings",         OPERATORS, Reject,       ()),
@@ -118,9 +126,11 @@ impl Method {
 }
 
 /// Gives a principal each role, and returns the table of methods.
-fn cast(world: &World, principal_of: impl Fn(Kind) -> Principal) -> Vec<Method> {
+fn cast<'w>(world: &'w World, caller_of: impl Fn(Kind) -> Caller<'w>) -> Vec<Method> {
+    let principal_of = |kind| caller_of(kind).principal;
     let shop = world.register("shop");
     shop.add_delegates(&[principal_of(Delegate)]).unwrap();
+    caller_of(Delegate).accept_delegation("shop").unwrap();
     shop.send(principal_of(User), note("welcome"));
     let job = publish(shop, "fans", note("news"));
     let admins = vec![principal_of(User)];
@@ -148,7 +158,7 @@ fn from_a_canister_each_method_serves_its_roles_alone() {
     let puppets: Vec<_> = SIGNED_IN.iter().map(|&kind| (kind, world.install_puppet())).collect();
     let puppet_of = |wanted| puppets.iter().find(|(kind, _)| *kind == wanted).unwrap().1;
 
-    for method in cast(&world, puppet_of) {
+    for method in cast(&world, |kind| world.through(puppet_of(kind))) {
         for &(kind, puppet) in &puppets {
             let reply = world.through(puppet).update_raw(method.name, method.arg.clone());
             method.check(kind, "from a canister", reply);
@@ -165,7 +175,7 @@ fn by_ingress_each_method_serves_its_roles_and_the_rest_are_turned_away() {
     };
     let exported = exported_methods();
 
-    for method in cast(&world, principal_of) {
+    for method in cast(&world, |kind| world.caller(principal_of(kind))) {
         for &kind in ANYONE {
             let (sender, name) = (principal_of(kind), method.name);
             if exported.contains(&(name.into(), true)) {
@@ -178,7 +188,11 @@ fn by_ingress_each_method_serves_its_roles_and_the_rest_are_turned_away() {
             // Wallets send queries as updates, so every method is tried as one.
             match world.pic.submit_call(world.notify, sender, name, method.arg.clone()) {
                 Ok(message) => {
-                    let may_enter = method.allowed.contains(&kind) || method.denial == Answer::Null;
+                    // These look at their arguments to decide, which `inspect_message` does not.
+                    let decides_later = method.denial == Answer::Null
+                        || name == ACCEPT
+                        || (name, kind) == ("delegates", OtherOwner);
+                    let may_enter = method.allowed.contains(&kind) || decides_later;
                     assert!(may_enter, "{name} let {kind:?} in");
                     method.check(
                         kind,
@@ -186,8 +200,8 @@ fn by_ingress_each_method_serves_its_roles_and_the_rest_are_turned_away() {
                         world.pic.await_call(message).map_err(Into::into),
                     );
                 }
-                // Anyone may read the metrics, but nobody may make notify pay for that.
-                Err(_) if name == "http_request" => {}
+                // Anyone may read the metrics, but the anonymous may not make notify pay for that.
+                Err(_) if name == "http_request" && kind == Anonymous => {}
                 Err(reject) => {
                     assert!(!method.allowed.contains(&kind), "{name}, {kind:?}: {reject}")
                 }

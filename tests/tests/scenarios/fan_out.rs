@@ -92,7 +92,7 @@ fn fan_out_content_is_stored_once_and_freed_with_its_last_row() {
     let world = world_of(10);
     let shop = world.register("shop");
     subscribe(shop, "fans", 0..7);
-    let news = || note("news").saying("shared");
+    let news = || note("news").saying("shared").tallying("{count} times");
     let by_list = || assert_eq!(shop.fan_out(to_users(0..7), news()).unwrap().tally, appended(7));
     let by_topic = || assert_eq!(shop.finish(publish(shop, "fans", news())), appended(7));
 

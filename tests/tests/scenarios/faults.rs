@@ -125,11 +125,11 @@ fn a_retraction_and_a_producers_removal_outlive_upgrades() {
     shop.add_delegates(&users(0..CROWD)).unwrap();
     shop.fan_out(to_users(0..CROWD), note("post")).unwrap();
 
-    keep_busy(&world, shop);
+    keep_busy(shop, "fans");
     let job = job_of(shop.retract(to_topic("fans"), "post").unwrap());
     upgrades(&world);
-    let_run(shop, job);
-    assert_eq!(shop.finish(job), Tally { retracted: CROWD as u64, ..Tally::default() });
+    let_run(shop, "fans", job);
+    assert_eq!(shop.finish(job), retracted(CROWD));
 
     world.operator().remove_producer("shop").unwrap();
     assert_ne!(world.metric("notify_topic_members"), 0);

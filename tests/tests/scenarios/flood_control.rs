@@ -51,7 +51,7 @@ fn rule_2_1_an_unread_row_takes_an_event_of_its_source_and_kind() {
 }
 
 #[test]
-fn rule_2_1_a_row_keeps_the_last_8_distinct_actors_newest_first() {
+fn rule_2_6_a_row_keeps_the_last_8_distinct_actors_newest_first() {
     let world = World::new();
     let (shop, ada) = (world.register("shop"), world.user(1));
     send_all(shop, user(1), [11, 12, 11].map(|n| claim().by(user(n))));
@@ -63,20 +63,21 @@ fn rule_2_1_a_row_keeps_the_last_8_distinct_actors_newest_first() {
 }
 
 #[test]
-fn rule_2_1_a_lower_level_counts_but_leaves_the_content() {
+fn rule_2_1_a_row_shows_the_latest_event_and_has_the_highest_level() {
     let world = World::new();
     let (shop, ada) = (register_urgent(&world, "shop"), world.user(1));
-    shop.send(user(1), claim_saying("normal"));
-    shop.send(user(1), claim_saying("low").at_level(Level::Low).by(user(2)));
-    let row = only_row(ada);
-    assert_says(&row, "normal");
-    assert_eq!((row.level, row.count, row.actors), (Level::Normal, 2, users([2])));
-
-    shop.send(user(1), claim_saying("urgent").at_level(Level::Urgent));
-    shop.send(user(1), claim_saying("normal"));
-    let row = only_row(ada);
-    assert_says(&row, "urgent");
-    assert_eq!((row.level, row.count), (Level::Urgent, 4));
+    for (word, sent, kept) in [
+        ("first", Level::Normal, Level::Normal),
+        ("low", Level::Low, Level::Normal),
+        ("Build FAILED", Level::Urgent, Level::Urgent),
+        ("Build fixed", Level::Normal, Level::Urgent),
+    ] {
+        shop.send(user(1), claim_saying(word).at_level(sent));
+        let row = only_row(ada);
+        assert_says(&row, word);
+        assert_eq!(row.level, kept);
+    }
+    assert_eq!(only_row(ada).count, 4);
 }
 
 #[test]
@@ -84,15 +85,17 @@ fn rule_2_1_an_event_accepted_earlier_does_not_replace_later_content() {
     let world = World::new();
     let shop = world.register("shop");
     subscribe(shop, "fans", 1..3);
-    keep_busy(&world, shop);
+    keep_busy(shop, "fans");
     let job = publish(shop, "fans", claim_saying("earlier"));
     shop.send(user(1), claim_saying("later"));
     shop.send(user(2), claim_saying("later").at_level(Level::Low));
-    let_run(shop, job);
+    let_run(shop, "fans", job);
 
     assert_eq!(shop.finish(job).coalesced, 2);
-    assert_says(&only_row(world.user(1)), "later");
-    assert_says(&only_row(world.user(2)), "earlier");
+    for row in [1, 2].map(|n| only_row(world.user(n))) {
+        assert_says(&row, "later");
+        assert_eq!((row.level, row.earlier), (Level::Normal, 1));
+    }
 }
 
 #[test]
@@ -189,8 +192,17 @@ fn rule_2_3_a_sixth_kind_folds_into_the_sources_newest_unread_row() {
     assert_eq!(receipt.outcome, Outcome::Coalesced { id: newest.id, count: 3 });
     let rows = inbox(ada);
     assert_eq!(rows.len(), 6);
-    let created_at = rows[0].created_at;
-    let folded = Notification { count: 3, mixed: true, actors: users([2]), created_at, ..newest };
+    let folded = Notification {
+        kind: "kind6".into(),
+        title: "kind6 on vendor:42".into(),
+        actors: users([2]),
+        actor_count: 1,
+        count: 3,
+        earlier: 1,
+        mixed: true,
+        created_at: rows[0].created_at,
+        ..newest
+    };
     assert_eq!(rows[0], folded);
 
     shop.send(user(1), event("kind2", "vendor:42"));
@@ -198,13 +210,13 @@ fn rule_2_3_a_sixth_kind_folds_into_the_sources_newest_unread_row() {
 }
 
 #[test]
-fn rule_2_3_a_folded_event_gives_its_content_only_if_its_level_is_higher() {
+fn rule_2_3_a_folded_event_is_shown_if_its_level_is_at_least_the_rows() {
     let world = World::new();
     let (shop, ada) = (register_urgent(&world, "shop"), world.user(1));
     send_all(shop, user(1), five_kinds());
 
     shop.send(user(1), claim_saying("urgent").at_level(Level::Urgent));
-    shop.send(user(1), event("kind7", "vendor:42").at_level(Level::Urgent));
+    shop.send(user(1), event("kind7", "vendor:42"));
     let top = inbox(ada).remove(0);
     assert_says(&top, "urgent");
     assert_eq!((top.kind.as_str(), top.level, top.count), ("claim", Level::Urgent, 3));
@@ -227,7 +239,7 @@ fn rule_2_3_read_rows_do_not_count_towards_the_cap() {
 }
 
 #[test]
-fn rule_2_4_the_tally_body_shows_once_a_row_has_coalesced_unless_it_is_mixed() {
+fn rule_2_7_the_tally_body_shows_once_a_row_has_coalesced_unless_it_is_mixed() {
     let world = World::new();
     let (shop, ada) = (world.register("shop"), world.user(1));
     let tallied = || claim().saying("One {count}").tallying("{count} claims ({count} new)");
@@ -238,7 +250,7 @@ fn rule_2_4_the_tally_body_shows_once_a_row_has_coalesced_unless_it_is_mixed() {
     send_all(shop, user(1), vec![tallied(); 11]);
     assert_eq!(row(ada, id).body.unwrap(), "12 claims (12 new)");
 
-    shop.send(user(1), event("kind6", "vendor:42"));
+    shop.send(user(1), event("kind6", "vendor:42").at_level(Level::Low));
     assert_eq!(row(ada, id).body.unwrap(), "One {count}");
 }
 

@@ -23,9 +23,9 @@ fn longest(n: usize, filler: &str) -> Event {
 /// So many full inboxes would take gigabytes, so a list's instructions are worked out from what
 /// each further inbox costs. The stable memory that a call touches cannot be seen from here.
 fn assert_list_would_fit(world: &World, recipients: u128, what: &str, call: &dyn Fn(Audience)) {
-    let one = cycles_spent_working(world, || call(to_users(0..1)));
-    let rest = cycles_spent_working(world, || call(to_users(1..INBOXES)));
-    let each = rest.saturating_sub(one) / (INBOXES as u128 - 2);
+    let one = world.cycles_spent(&[world.notify], || call(to_users(0..1)));
+    let rest = world.cycles_spent(&[world.notify], || call(to_users(1..INBOXES)));
+    let each = rest.checked_sub(one).expect("more inboxes cost more") / (INBOXES as u128 - 2);
     assert!(each * recipients < UPDATE_INSTRUCTIONS, "{what} takes {each} cycles an inbox");
 }
 

@@ -33,8 +33,10 @@ fn a_row_shows_what_was_sent_and_outlives_an_upgrade() {
         link: Some("/claims/17".into()),
         level: Level::Normal,
         actors: vec![user(2)],
+        actor_count: 1,
         data,
         count: 1,
+        earlier: 0,
         mixed: false,
         first_at: row.created_at,
         created_at: row.created_at,
@@ -118,7 +120,10 @@ fn rule_1_2_pages_are_newest_first_with_a_clamped_limit() {
 fn rule_1_2_next_is_absent_on_the_last_page_even_when_it_is_full() {
     let world = World::new();
     let ada = world.user(1);
-    assert_eq!(ada.page(PageArgs::default()), Page { rows: vec![], next: None, unread: 0 });
+    assert_eq!(
+        ada.page(PageArgs::default()),
+        Page { rows: vec![], next: None, unread: 0, missed: 0 }
+    );
     send_all(world.register("shop"), user(1), notes(0..4));
 
     let last = ada.page(PageArgs { cursor: ada.page(limited(2)).next, ..limited(2) });

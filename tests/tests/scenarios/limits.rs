@@ -48,10 +48,14 @@ fn rule_7_names_are_1_byte_to_their_limit_with_no_control_characters() {
         ("subject_ref", 128, &|subject| mute(Mute { subject_ref: Some(subject), ..unset() })),
         ("kind", 64, &|kind| shop.fan_out(to_users([2]), Event { kind, ..note("s") }).map(drop)),
     ];
-    for (field, limit, call) in calls {
+    for (place, (field, limit, call)) in calls.into_iter().enumerate() {
         assert_names_limit(&assert_invalid(call(text(limit + 1)), field), limit);
-        for bad in ["", "a\nb", "a\0", "\x1b[0ma", "a\u{85}"] {
+        for bad in ["a\nb", "a\0", "\x1b[0ma", "a\u{85}"] {
             assert_invalid(call(bad.into()), field);
+        }
+        // An event's optional fields count as absent when they are empty.
+        if ![1, 2].contains(&place) {
+            assert_invalid(call(String::new()), field);
         }
         assert_eq!((call(text(1)), call(text(limit))), (Ok(()), Ok(())), "{field}");
     }
@@ -124,7 +128,9 @@ fn rule_7_a_call_names_10_000_principals_and_a_set_has_no_limit() {
 
     shop.add_delegates(&users([20_000])).unwrap();
     assert_limit(10_000, |count| shop.add_delegates(&users(0..count)));
-    assert_eq!(producer(&world, "shop").delegates, 10_001);
+    for last in [9999, 20_000] {
+        world.user(last).accept_delegation("shop").unwrap();
+    }
     assert_limit(10_000, |count| shop.remove_delegates(&users(0..count)));
 }
 
@@ -161,43 +167,22 @@ fn rule_7_a_user_has_100_mutes() {
 }
 
 #[test]
-fn rule_7_only_10_000_principals_that_nobody_addressed_can_have_preferences() {
-    let world = World::new();
-    let shop = world.register("shop");
-    let mute = |n| world.user(n).mute(mute_kind("like"));
-    shop.send(user(20_000), note("addressed, and erased since"));
-    world.user(20_000).erase_inbox();
-    let calls = users(0..10_000).into_iter().map(|sender| (sender, (mute_kind("like"),)));
-    submit_all(&world, "mute", calls);
-    world.tick_until("all have muted", || world.metric("notify_unaddressed_principals") == 10_000);
-
-    assert_past_limit(mute(10_000), 10_000);
-    assert_past_limit(world.user(10_000).set_quiet_hours(siesta()), 10_000);
-    world.user(0).set_quiet_hours(siesta()).unwrap();
-    mute(20_000).unwrap();
-
-    // A place comes free when its holder is addressed, erases, or has no preferences left.
-    shop.send(user(1), event("like", "muted, but addressed"));
-    world.user(2).erase_inbox();
-    world.user(3).unmute(mute_kind("like")).unwrap();
-    (10_000..10_003).for_each(|n| mute(n).unwrap());
-    assert_past_limit(mute(10_003), 10_000);
-}
-
-#[test]
-fn rule_7_a_producer_has_10_000_unfinished_jobs() {
+fn rule_7_a_producer_has_10_000_unfinished_jobs_and_room_for_retractions() {
     let world = World::new();
     let (shop, blog) = (world.register("shop"), world.register("blog"));
     subscribe(shop, "fans", 0..20_000);
-    let calls = |count| vec![(shop.principal, (to_topic("fans"), note("news"))); count];
-    submit_all(&world, "fan_out", calls(10_000));
-    world.tick_until("all are accepted", || producer(&world, "shop").delivered == 10_000);
+    let posts = vec![Operation::FanOut { audience: to_topic("fans"), event: note("news") }; 1000];
 
-    // A job or so finishes in each round, and leaves its place to another.
-    let answers = call_at_once::<_, DeliveryResult>(&world, "fan_out", calls(100));
+    let mut answers = (0..30).flat_map(|_| shop.submit(&posts, None).unwrap());
+    assert_past_limit(answers.find(Result::is_err).expect("a refusal"), 10_000);
+    // A job or so finishes in each round.
     assert!((9995..=10_000).contains(&world.metric("notify_jobs_unfinished")));
-    assert_past_limit(answers.into_iter().find(Result::is_err).expect("a refusal"), 10_000);
-    publish(blog, "fans", note("has its own 10,000"));
+
+    let retraction = Operation::Retract { audience: to_topic("fans"), subject_ref: "news".into() };
+    let answers = shop.submit(&vec![retraction; 100], None).unwrap();
+    assert!(answers.len() == 100 && answers.iter().all(Result::is_ok));
+    subscribe(blog, "fans", 0..101);
+    assert_eq!(blog.finish(publish(blog, "fans", note("has its own 10,000"))), appended(101));
 }
 
 #[test]

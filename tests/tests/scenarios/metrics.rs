@@ -62,7 +62,9 @@ fn the_page_holds_no_principal_name_or_text_and_no_series_for_any() {
     world.advance(HOUR);
     let page = world.metrics();
 
-    assert_eq!(series(&page), series(&World::new().metrics()));
+    let mut always = series(&page);
+    always.retain(|name| name != "notify_shortest_runway_seconds");
+    assert_eq!(always, series(&World::new().metrics()));
     let principals = [user(1), user(2), owner("SECRET"), operator()].map(|p| p.to_text());
     for private in principals.iter().map(String::as_str).chain(["SECRET"]) {
         assert!(!page.text.contains(private), "{private} is on the page");
@@ -92,7 +94,8 @@ fn only_a_get_of_metrics_is_served_as_prometheus_text() {
 fn the_page_costs_no_more_when_there_is_more_data() {
     let world = World::new();
     let canister = world.through(world.install_puppet());
-    let cost = || cycles_spent_working(&world, || drop(canister.http_request(get("/metrics"))));
+    let cost =
+        || world.cycles_spent(&[world.notify], || drop(canister.http_request(get("/metrics"))));
     let empty = cost();
 
     let shop = world.register("shop");

@@ -86,7 +86,7 @@ fn rule_3_1_the_text_of_a_row_that_was_removed_leaves_storage_within_a_day() {
     send_all(shop, user(1), notes(0..25));
     let dismissed = shop.add_row(user(2), note("dismissed"));
     world.user(2).dismiss(&[dismissed], None);
-    send_all(shop, user(3), [note("replaced"), note("replaced").saying("anew")]);
+    send_all(shop, user(3), [note("replaced").tallying("x"), note("replaced").saying("anew")]);
     shop.send(user(4), note("erased"));
     world.user(4).erase_inbox();
     shop.send(user(5), note("retracted"));
@@ -150,14 +150,14 @@ fn rule_3_2_room_is_made_by_a_due_row_then_the_read_row_created_first() {
 }
 
 #[test]
-fn rule_3_3_among_unread_rows_the_lowest_level_goes_first() {
+fn rule_3_3_among_unread_rows_the_producer_with_most_loses_its_lowest_level() {
     let world = world_of(10);
     let (shop, quiet) = (register_urgent(&world, "shop"), world.register("quiet"));
-    send_all(shop, user(1), of_kind("urgent", 8).map(|event| event.at_level(Level::Urgent)));
-    quiet.send(user(1), note("normal"));
-    quiet.send(user(1), note("low").at_level(Level::Low));
-
     let urgent = |subject| note(subject).at_level(Level::Urgent);
+    quiet.send(user(1), note("another's").at_level(Level::Low));
+    send_all(shop, user(1), of_kind("urgent", 7).map(|event| event.at_level(Level::Urgent)));
+    send_all(shop, user(1), [note("normal"), note("low").at_level(Level::Low)]);
+
     assert_eq!(evicted_by(&world, shop, urgent("first")), ["low"]);
     assert_eq!(evicted_by(&world, shop, urgent("second")), ["normal"]);
     assert_eq!(evicted_by(&world, shop, urgent("third")), ["urgent0"]);
@@ -165,7 +165,7 @@ fn rule_3_3_among_unread_rows_the_lowest_level_goes_first() {
 }
 
 #[test]
-fn rule_3_3_then_the_producer_and_the_kind_with_the_most_rows() {
+fn rule_3_3_then_its_most_numerous_kind() {
     let world = world_of(10);
     let (quiet, loud) = (world.register("quiet"), world.register("loud"));
     // The largest kind of all is the quiet producer's, and it has the oldest row.
@@ -176,14 +176,14 @@ fn rule_3_3_then_the_producer_and_the_kind_with_the_most_rows() {
 }
 
 #[test]
-fn rule_3_3_rows_are_counted_within_the_lowest_level_alone() {
+fn rule_3_3_kinds_are_counted_within_the_lowest_level_alone() {
     let world = world_of(10);
-    let (big, small) = (world.register("big"), world.register("small"));
+    let shop = world.register("shop");
     let low = |event: Event| event.at_level(Level::Low);
-    send_all(big, user(1), of_kind("post", 1).map(low).chain(of_kind("bill", 7)));
-    send_all(small, user(1), of_kind("like", 2).map(low));
+    send_all(shop, user(1), [low(event("bill", "old"))].into_iter().chain(of_kind("bill", 7)));
+    send_all(shop, user(1), of_kind("like", 2).map(low));
 
-    assert_eq!(evicted_by(&world, big, note("new")), ["like0"]);
+    assert_eq!(evicted_by(&world, shop, note("new")), ["like0"]);
 }
 
 #[test]

@@ -4,10 +4,6 @@ use candid::Principal;
 
 use crate::support::*;
 
-fn retracted(rows: u64) -> Tally {
-    Tally { retracted: rows, ..Tally::default() }
-}
-
 #[test]
 fn rule_5_5_retract_deletes_read_unread_and_held_rows_on_the_subject_alone() {
     let world = World::new();
@@ -46,12 +42,12 @@ fn rule_5_5_no_job_queued_before_a_retraction_brings_a_row_back() {
     let world = World::new();
     let shop = world.register("shop");
     subscribe(shop, "fans", 1..3);
-    keep_busy(&world, shop);
+    keep_busy(shop, "fans");
     let earlier = publish(shop, "fans", note("post"));
     let unrelated = publish(shop, "fans", note("other post"));
     shop.retract(to_users([1]), "post").unwrap();
     world.upgrade();
-    let_run(shop, earlier);
+    let_run(shop, "fans", earlier);
 
     shop.finish(unrelated);
     assert_eq!(titles(world.user(1)), ["other post"]);
@@ -63,11 +59,11 @@ fn rule_5_5_a_job_queued_after_a_retraction_is_delivered() {
     let world = World::new();
     let shop = world.register("shop");
     subscribe(shop, "fans", 1..2);
-    keep_busy(&world, shop);
+    keep_busy(shop, "fans");
     let earlier = publish(shop, "fans", note("post").titled("withdrawn"));
     shop.retract(to_users([1]), "post").unwrap();
     let later = publish(shop, "fans", note("post").titled("corrected"));
-    let_run(shop, earlier);
+    let_run(shop, "fans", earlier);
 
     shop.finish(later);
     let row = only_row(world.user(1));
@@ -79,10 +75,10 @@ fn rule_5_5_retracting_from_a_topic_undoes_the_jobs_queued_before_it() {
     let world = World::new();
     let shop = world.register("shop");
     subscribe(shop, "fans", 1..4);
-    keep_busy(&world, shop);
+    keep_busy(shop, "fans");
     let delivery = publish(shop, "fans", note("post"));
     let retraction = job_of(shop.retract(to_topic("fans"), "post").unwrap());
-    let_run(shop, delivery);
+    let_run(shop, "fans", delivery);
 
     shop.finish(retraction);
     assert!(shop.job(delivery).unwrap().finished);
@@ -94,10 +90,10 @@ fn rule_5_5_a_queued_retraction_spares_what_was_sent_after_it() {
     let world = World::new();
     let shop = world.register("shop");
     subscribe(shop, "fans", 1..2);
-    keep_busy(&world, shop);
+    keep_busy(shop, "fans");
     let retraction = job_of(shop.retract(to_topic("fans"), "post").unwrap());
     shop.send(user(1), note("post").titled("published again"));
-    let_run(shop, retraction);
+    let_run(shop, "fans", retraction);
 
     shop.finish(retraction);
     assert_eq!(titles(world.user(1)), ["published again"]);
@@ -110,7 +106,7 @@ fn rule_5_5_a_queued_retraction_reaches_those_who_were_members_at_the_call() {
         let shop = world.register("shop");
         subscribe(shop, "fans", 1..4);
         shop.fan_out(to_users(0..5), note("post")).unwrap();
-        keep_busy(&world, shop);
+        keep_busy(shop, "fans");
         let retraction = job_of(shop.retract(to_topic("fans"), "post").unwrap());
 
         // User 1 leaves, user 2 leaves and returns, and user 4 comes too late.
@@ -118,14 +114,20 @@ fn rule_5_5_a_queued_retraction_reaches_those_who_were_members_at_the_call() {
         if delete_topic {
             shop.delete_topic("fans").unwrap();
         }
-        let members = shop.add_members("fans", &users([2, 4])).unwrap().members;
+        subscribe(shop, "fans", 2..3);
+        subscribe(shop, "fans", 4..5);
         world.upgrade();
-        let_run(shop, retraction);
+        // Deleting the topic ends the deliveries that the retraction waits for.
+        if !delete_topic {
+            let_run(shop, "fans", retraction);
+        }
 
         assert_eq!(shop.finish(retraction), retracted(3));
         assert_eq!([0, 1, 2, 3, 4].map(|n| inbox(world.user(n)).len()), [1, 0, 0, 0, 1]);
+        let members = shop.members("fans", None).len() as u128;
         world.tick_until("leavers are forgotten", || {
-            world.metric("notify_topic_members") == u128::from(members)
+            let metrics = world.metrics();
+            (metrics.get("notify_topic_members"), metrics.get("notify_job_notes")) == (members, 0)
         });
     }
 }
@@ -137,7 +139,7 @@ fn rule_5_5_a_later_event_does_not_coalesce_into_what_a_queued_retraction_delete
     subscribe(shop, "fans", 1..3);
     let outage = event("status", "site").titled("outage");
     shop.fan_out(to_users([2, 3]), outage.clone()).unwrap();
-    keep_busy(&world, shop);
+    keep_busy(shop, "fans");
     publish(shop, "fans", outage);
     let retraction = job_of(shop.retract(to_topic("fans"), "site").unwrap());
 
@@ -146,12 +148,13 @@ fn rule_5_5_a_later_event_does_not_coalesce_into_what_a_queued_retraction_delete
     shop.send(user(1), resolved.clone());
     shop.fan_out(to_users([2, 3]), resolved).unwrap();
     world.upgrade();
-    assert_under_way(&world);
-    shop.delete_topic("crowd").unwrap();
+    let_run(shop, "fans", retraction);
 
-    assert_eq!(shop.finish(retraction), retracted(1));
-    let rows = [1, 2, 3].map(|n| only_row(world.user(n))).map(|row| (row.title, row.count));
-    assert_eq!(rows, [("resolved".into(), 1), ("resolved".into(), 1), ("outage".into(), 2)]);
+    assert_eq!(shop.finish(retraction), retracted(2));
+    for row in [1, 2].map(|n| only_row(world.user(n))) {
+        assert_eq!((&*row.title, row.count, row.earlier), ("resolved", 1, 0));
+    }
+    assert_eq!(titles(world.user(3)), ["resolved", "outage"]);
 }
 
 #[test]
@@ -160,11 +163,11 @@ fn rule_5_5_a_queued_retraction_spares_one_who_joins_and_leaves_after_it() {
     let shop = world.register("shop");
     subscribe(shop, "fans", 1..2);
     shop.send(user(2), note("post"));
-    keep_busy(&world, shop);
+    keep_busy(shop, "fans");
     let retraction = job_of(shop.retract(to_topic("fans"), "post").unwrap());
     subscribe(shop, "fans", 2..3);
     shop.remove_members("fans", &[user(2), Principal::anonymous()]).unwrap();
-    let_run(shop, retraction);
+    let_run(shop, "fans", retraction);
 
     assert_eq!(shop.finish(retraction), retracted(0));
     assert_eq!(titles(world.user(2)), ["post"]);

@@ -26,6 +26,11 @@ fn at_first_the_installer_operates_with_the_documented_defaults() {
         read_retention_days: Some(7),
         default_quiet_hours: None,
         runway_thresholds_days: Some(vec![3, 14, 30]),
+        capacity_bytes: Some(100 << 30),
+        user_cycles_per_day: Some(10_000_000_000),
+        stranger_cycles_per_day: Some(1_000_000_000_000),
+        stranger_places: Some(1_000_000),
+        producers: None,
     };
     assert_eq!(settings, defaults);
     assert!(installs(&world, encode_args(()).unwrap()), "the argument may be left out");
@@ -49,6 +54,11 @@ fn an_absent_field_keeps_its_value_in_an_update_and_in_an_upgrade() {
         read_retention_days: Some(3),
         default_quiet_hours: siesta(),
         runway_thresholds_days: Some(vec![9]),
+        capacity_bytes: Some(1 << 30),
+        user_cycles_per_day: Some(1 << 31),
+        stranger_cycles_per_day: Some(1 << 32),
+        stranger_places: Some(33),
+        producers: None,
     };
     let world = World::with_settings(installed.clone());
     world.upgrade();
@@ -89,6 +99,10 @@ fn rule_7_each_setting_is_taken_at_its_limit_and_refused_whole_past_it() {
     let world = World::new();
     let days = |days| Settings { read_retention_days: Some(days), ..unset() };
     let thresholds = |days: Vec<u32>| Settings { runway_thresholds_days: Some(days), ..unset() };
+    let capacity = |bytes| Settings { capacity_bytes: Some(bytes), ..unset() };
+    let allowance = |cycles| Settings { user_cycles_per_day: Some(cycles), ..unset() };
+    let strangers = |cycles| Settings { stranger_cycles_per_day: Some(cycles), ..unset() };
+    let places = |places| Settings { stranger_places: Some(places), ..unset() };
     let operators = |n| Settings { operators: Some(users(0..n)), ..unset() };
     let alerts = |n| Settings { alert_recipients: Some(users(0..n)), ..unset() };
 
@@ -98,6 +112,12 @@ fn rule_7_each_setting_is_taken_at_its_limit_and_refused_whole_past_it() {
         (1, thresholds(vec![1]), thresholds(vec![0])),
         (365, thresholds(vec![365]), thresholds(vec![366])),
         (8, thresholds((1..=8).collect()), thresholds((1..=9).collect())),
+        (1 << 20, capacity(1 << 20), capacity((1 << 20) - 1)),
+        (112 << 30, capacity(112 << 30), capacity((112 << 30) + 1)),
+        (100_000_000, allowance(100_000_000), allowance(99_999_999)),
+        (60_000_000_000, allowance(60_000_000_000), allowance(60_000_000_001)),
+        (1, strangers(1), strangers(0)),
+        (1, places(1), places(0)),
         (100, operators(100), operators(101)),
         (100, alerts(100), alerts(101)),
     ] {

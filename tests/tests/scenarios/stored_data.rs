@@ -100,6 +100,6 @@ fn memory_that_is_not_notifys_is_refused_and_unchanged() {
 #[test]
 fn memory_of_a_later_layout_is_refused_and_unchanged() {
     let world = World::new();
-    let reason = assert_refused(&world, world.notify, &managed(b"NOTIFY\0\0\x02\0\0\0"));
-    assert!(reason.contains("layout 2"), "{reason}");
+    let reason = assert_refused(&world, world.notify, &managed(b"NOTIFY\0\0\x03\0\0\0"));
+    assert!(reason.contains("layout 3"), "{reason}");
 }

@@ -55,11 +55,11 @@ fn rule_5_3_each_of_20_000_members_gets_it_once_while_direct_sends_are_served() 
 fn rule_5_3_a_job_is_returned_at_once_and_passes_over_the_actor() {
     let world = World::new();
     let shop = world.register("shop");
-    subscribe(shop, "fans", 1..4);
+    subscribe(shop, "fans", 0..101);
     let delivery = shop.fan_out(to_topic("fans"), note("news").by(user(2))).unwrap();
     assert_eq!(delivery.tally, Tally::default());
 
-    assert_eq!(shop.finish(job_of(delivery)), appended(2));
+    assert_eq!(shop.finish(job_of(delivery)), appended(100));
     assert_eq!(inbox(world.user(2)), []);
     assert_eq!(only_row(world.user(3)).actors, users([2]));
 }
@@ -69,11 +69,11 @@ fn rule_5_3_a_job_is_for_those_who_were_members_at_the_call_and_stayed() {
     let world = World::new();
     let shop = world.register("shop");
     subscribe(shop, "fans", 1..4);
-    keep_busy(&world, shop);
+    keep_busy(shop, "fans");
     let job = publish(shop, "fans", note("news"));
     shop.remove_members("fans", &users([1])).unwrap();
     shop.add_members("fans", &users([2, 4])).unwrap();
-    let_run(shop, job);
+    let_run(shop, "fans", job);
 
     assert_eq!(shop.finish(job), appended(2));
     let rows = [1, 2, 3, 4].map(|n| inbox(world.user(n)).len());
@@ -113,10 +113,10 @@ fn rule_5_3_an_event_that_expires_while_its_job_waits_is_dropped() {
     let world = World::new();
     let shop = world.register("shop");
     subscribe(shop, "fans", 0..3);
-    keep_busy(&world, shop);
+    keep_busy(shop, "fans");
     let job = publish(shop, "fans", note("offer").expiring(START + nanos(MINUTE)));
     world.jump(MINUTE);
-    let_run(shop, job);
+    let_run(shop, "fans", job);
 
     assert_eq!(shop.finish(job), Tally { dropped: 3, ..Tally::default() });
 }
@@ -125,7 +125,7 @@ fn rule_5_3_an_event_that_expires_while_its_job_waits_is_dropped() {
 fn rule_5_4_topics_and_jobs_belong_to_their_producer() {
     let world = World::new();
     let (shop, blog) = (world.register("shop"), world.register("blog"));
-    shop.add_delegates(&users([7])).unwrap();
+    appoint(&world, "shop", 7..8);
     subscribe(shop, "fans", 1..2);
 
     assert_eq!(blog.members("fans", None), []);
@@ -141,16 +141,14 @@ fn rule_5_4_topics_and_jobs_belong_to_their_producer() {
 }
 
 #[test]
-fn rule_5_4_a_producers_jobs_run_in_order() {
+fn rule_5_4_a_topics_jobs_run_in_order() {
     let world = World::new();
     let shop = world.register("shop");
-    subscribe(shop, "a", 1..2);
-    subscribe(shop, "b", 1..2);
-    keep_busy(&world, shop);
-    let jobs = [("b", "first"), ("a", "second"), ("b", "third")]
-        .map(|(topic, subject)| publish(shop, topic, note(subject)));
+    subscribe(shop, "fans", 1..2);
+    keep_busy(shop, "fans");
+    let jobs = ["first", "second", "third"].map(|subject| publish(shop, "fans", note(subject)));
 
-    let_run(shop, jobs[0]);
+    let_run(shop, "fans", jobs[0]);
     shop.finish(jobs[2]);
     assert_eq!(titles(world.user(1)), ["third", "second", "first"]);
 }
@@ -159,13 +157,13 @@ fn rule_5_4_a_producers_jobs_run_in_order() {
 fn rule_5_4_producers_take_turns() {
     let world = World::new();
     let [before, busy, after] = ["a", "b", "c"].map(|name| world.register(name));
-    subscribe(before, "fans", 1..2);
-    subscribe(after, "fans", 1..2);
-    keep_busy(&world, busy);
+    subscribe(before, "fans", 0..101);
+    subscribe(after, "fans", 0..101);
+    keep_busy(busy, "fans");
 
     let short = [before, after].map(|sender| (sender, publish(sender, "fans", note("news"))));
     for (sender, job) in short {
-        assert_eq!(sender.finish(job), appended(1));
+        assert_eq!(sender.finish(job), appended(101));
     }
     assert_under_way(&world);
 }
@@ -198,7 +196,7 @@ fn with_no_job_no_job_timer_fires() {
     };
 
     assert_idle();
-    subscribe(shop, "fans", 0..3);
+    subscribe(shop, "fans", 0..101);
     shop.finish(publish(shop, "fans", note("news")));
     assert_idle();
     world.upgrade();
@@ -231,18 +229,15 @@ fn rule_5_6_remove_producer_stops_its_jobs_at_once_and_reclaims_in_slices() {
     let (shop, blog) = (world.register("shop"), world.register("blog"));
     subscribe(blog, "fans", 1..2);
     subscribe(shop, "fans", 1..2);
-    keep_busy(&world, shop);
+    keep_busy(shop, "fans");
     publish(shop, "fans", note("never sent"));
 
     world.operator().remove_producer("shop").unwrap();
-    let rows = world.metric("notify_rows");
     world.tick_until("its topics and jobs are reclaimed", || {
         let metrics = world.metrics();
         metrics.get("notify_topic_members") == 1 && metrics.get("notify_jobs_unfinished") == 0
     });
-    assert_eq!(world.metric("notify_rows"), rows);
-    // The crowd's rows show two of the queued texts at most, and the others were freed.
-    assert!(world.metric("notify_shared_contents") <= 2);
+    assert_eq!((world.metric("notify_rows"), world.metric("notify_shared_contents")), (0, 0));
     blog.finish(publish(blog, "fans", note("unaffected")));
     assert_eq!(titles(world.user(1)), ["unaffected"]);
 }

@@ -44,7 +44,7 @@ fn rule_4_5_a_retry_is_a_duplicate_after_reading_dismissal_erasure_and_an_upgrad
 fn rule_4_5_a_key_is_one_producers_for_one_recipient_or_for_any_fan_out() {
     let world = World::new();
     let (shop, blog) = (world.register("shop"), world.register("blog"));
-    shop.add_delegates(&users([7])).unwrap();
+    appoint(&world, "shop", 7..8);
     shop.add_row(user(1), order());
 
     shop.add_row(user(2), order());

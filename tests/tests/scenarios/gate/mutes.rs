@@ -68,7 +68,7 @@ fn rule_4_7_an_event_at_or_past_its_expiry_is_dropped() {
     let before = only_row(world.user(1));
 
     for subject in ["offer", "another"] {
-        for expiry in [0, world.now()] {
+        for expiry in [START - nanos(DAY), world.now()] {
             assert_eq!(
                 shop.send(user(1), note(subject).expiring(expiry)).outcome,
                 Outcome::Dropped {}

@@ -24,7 +24,7 @@ fn rule_4_1_a_stranger_is_unauthorized_and_told_how_to_register() {
 }
 
 #[test]
-fn rule_4_1_a_new_producer_has_the_default_cap_and_rate() {
+fn rule_4_1_a_new_producer_has_the_default_cap_rate_and_quota() {
     let world = World::new();
     world.register("shop");
     let expected = Producer {
@@ -33,6 +33,8 @@ fn rule_4_1_a_new_producer_has_the_default_cap_and_rate() {
         level_cap: Level::Normal,
         rate: Rate { burst: 20_000, per_day: 5_000_000 },
         default_recipients: vec![],
+        quota: Quota { bytes_per_day: Some(2 << 30), cycles_per_day: Some(3_000_000_000_000) },
+        used_today: Usage::default(),
         delegates: 0,
         delivered: 0,
         suppressed: 0,
@@ -45,8 +47,8 @@ fn rule_4_1_a_new_producer_has_the_default_cap_and_rate() {
 fn rule_4_1_delegates_send_as_the_producer_until_they_are_removed() {
     let world = World::new();
     let (shop, delegate) = (world.register("shop"), world.user(7));
+    appoint(&world, "shop", 7..9);
     shop.add_delegates(&users([7, 8, 7])).unwrap();
-    shop.add_delegates(&users([8])).unwrap();
     assert_eq!(producer(&world, "shop").delegates, 2);
 
     let id = shop.add_row(user(1), note("order"));
@@ -62,13 +64,15 @@ fn rule_4_1_delegates_send_as_the_producer_until_they_are_removed() {
 #[test]
 fn rule_4_1_a_principal_belongs_to_one_producer() {
     let world = World::new();
-    let (shop, blog) = (world.register("shop"), world.register("blog"));
-    shop.add_delegates(&users([7])).unwrap();
+    let (_, blog) = (world.register("shop"), world.register("blog"));
+    appoint(&world, "shop", 7..8);
 
     for taken in [owner("shop"), user(7)] {
         assert_invalid(world.operator().set_producer(ProducerArgs::new("new", taken)), "owner");
         assert_invalid(world.operator().set_producer(ProducerArgs::new("blog", taken)), "owner");
-        assert_invalid(blog.add_delegates(&[user(8), taken]), "delegate");
+        blog.add_delegates(&[user(8), taken]).unwrap();
+        let refusal = world.caller(taken).accept_delegation("blog").unwrap_err();
+        assert!(refusal.to_string().contains("already sends as the producer shop"), "{refusal}");
         blog.remove_delegates(&[taken]).unwrap();
         world.caller(taken).send(user(1), note("still the shop's"));
     }
@@ -80,10 +84,10 @@ fn rule_4_1_a_principal_belongs_to_one_producer() {
 fn rule_4_1_an_owner_stays_the_owner_whatever_it_does_with_delegates() {
     let world = World::new();
     let shop = world.register("shop");
-    let _either_answer = shop.add_delegates(&[shop.principal]);
+    shop.add_delegates(&[shop.principal]).unwrap();
     shop.remove_delegates(&[shop.principal]).unwrap();
 
-    shop.add_delegates(&users([7])).unwrap();
+    appoint(&world, "shop", 7..8);
     assert_eq!(producer(&world, "shop").delegates, 1);
 }
 
@@ -96,7 +100,7 @@ fn rule_4_1_a_new_owner_rotates_the_key_and_keeps_the_rest() {
         default_recipients: Some(users([1])),
         ..producer_args("shop")
     });
-    old.add_delegates(&users([7])).unwrap();
+    appoint(&world, "shop", 7..8);
     subscribe(old, "fans", 2..3);
     let job = publish(old, "fans", note("news"));
     let id = old.add_row(user(1), note("order").keyed("key"));
@@ -116,7 +120,7 @@ fn rule_4_1_a_new_owner_rotates_the_key_and_keeps_the_rest() {
 fn rule_4_1_removal_is_at_once_and_a_namesake_inherits_nothing() {
     let world = World::new();
     let shop = register_urgent(&world, "shop");
-    shop.add_delegates(&users([7])).unwrap();
+    appoint(&world, "shop", 7..8);
     subscribe(shop, "fans", 2..3);
     let job = publish(shop, "fans", note("news"));
     shop.finish(job);
@@ -148,11 +152,13 @@ fn rule_4_1_a_removed_producers_delegate_is_free_at_once_and_stays_with_its_next
     let world = World::new();
     let (shop, blog) = (world.register("shop"), world.register("blog"));
     let delegates = users(0..5000);
+    let last = *delegates.iter().max().unwrap();
     shop.add_delegates(&delegates).unwrap();
+    world.caller(last).accept_delegation("shop").unwrap();
     world.operator().remove_producer("shop").unwrap();
 
-    let last = *delegates.iter().max().unwrap();
     blog.add_delegates(&[last]).unwrap();
+    world.caller(last).accept_delegation("blog").unwrap();
     let_retention_run(&world);
     world.caller(last).send(user(1), note("moved"));
     assert_eq!(only_row(world.user(1)).producer, "blog");

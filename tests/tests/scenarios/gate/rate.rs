@@ -24,7 +24,7 @@ fn assert_limited<T: Debug>(answer: Result<T, Error>) -> (Timestamp, u64, Timest
 /// Spends every token, and returns how many there were.
 fn drain(sender: Caller) -> usize {
     // An expired event makes no row, so the next call cannot be a free repeat of this one.
-    let answers = sender.append_batch(batch(user(100), vec![note("drain").expiring(0); 20]));
+    let answers = sender.append_batch(batch(user(100), vec![expired("drain"); 20]));
     answers.unwrap().iter().take_while(|answer| answer.is_ok()).count()
 }
 
@@ -132,7 +132,7 @@ fn rule_4_6_retraction_duplicates_and_invalid_events_are_free() {
 fn rule_4_6_a_bucket_is_shared_with_delegates_and_with_no_other_producer() {
     let world = World::new();
     let script = register_script(&world);
-    script.add_delegates(&users([7])).unwrap();
+    appoint(&world, "script", 7..8);
     assert_eq!(drain(world.user(7)), 5);
     assert_eq!(drain(script), 0);
     assert_eq!(drain(register_rated(&world, "other", 5, 288)), 5);

@@ -55,7 +55,8 @@ fn rejects_never_holds_an_events_text() {
 #[test]
 fn rejects_keeps_the_last_1000_and_strangers_cannot_push_producers_out() {
     let world = World::new();
-    world.register("shop").add_delegates(&users(0..1010)).unwrap();
+    world.register("shop");
+    appoint(&world, "shop", 0..1010);
     let refuse = |numbers| {
         let calls = users(numbers).into_iter().map(|sender| (sender, (user(1), untitled())));
         call_at_once::<_, AppendResult>(&world, "append", calls);

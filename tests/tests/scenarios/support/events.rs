@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use candid::Principal;
-use notify_tests::{event, user};
+use notify_tests::{START, event, user};
 use notify_types::{Audience, Event, HttpRequest, Level, Mute, Project, QuietHours, Timestamp};
 
 macro_rules! setters {
@@ -35,6 +35,11 @@ setters! {
 /// An event about a subject of its own, which is also its title.
 pub fn note(subject: &str) -> Event {
     event("note", subject).titled(subject)
+}
+
+/// A [`note`] that has expired by the time that any world starts.
+pub fn expired(subject: &str) -> Event {
+    note(subject).expiring(START - 1)
 }
 
 /// A [`note`] for each number: "n0", "n1", ...

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use notify_tests::{Caller, World, users};
 use notify_types::limits::PRINCIPALS_PER_CALL;
-use notify_types::{Delivery, DeliveryResult, Event, Tally};
+use notify_types::{Delivery, DeliveryResult, Event, Job, Operation, Tally};
 
-use super::{call_at_once, note, notes, to_topic, to_users};
+use super::{call_at_once, expired, notes, to_topic, to_users};
 
 pub const CROWD: usize = 5000;
 
@@ -39,18 +39,28 @@ pub fn publish_at_once(
     answers.into_iter().map(|answer| job_of(answer.unwrap())).collect()
 }
 
-/// Gives the producer some 20 slices of work, for users that no test reads.
-pub fn keep_busy(world: &World, sender: Caller) {
-    subscribe(sender, "crowd", 1_000_000..1_000_000 + CROWD);
-    publish_at_once(world, sender, "crowd", vec![note("for the crowd"); 100]);
+/// Members that no test reads.
+const BYSTANDERS: Range<usize> = 1_000_000..1_000_000 + CROWD;
+
+/// Makes the topic's next jobs wait, behind dozens of slices of work that leaves no row: a crowd
+/// joins the topic, and is sent events that have expired.
+pub fn keep_busy(sender: Caller, topic: &str) {
+    subscribe(sender, topic, BYSTANDERS);
+    let post = Operation::FanOut { audience: to_topic(topic), event: expired("too late") };
+    let answers = sender.submit(&vec![post; 600], None).unwrap();
+    assert!(answers.len() > 300 && answers.iter().all(Result::is_ok), "{}", answers.len());
 }
 
-/// Checks that `job` is still waiting behind [`keep_busy`], and clears the way for it.
+/// Checks that `job` is still waiting behind [`keep_busy`], and takes the crowd out of its way.
 #[track_caller]
-pub fn let_run(sender: Caller, job: u64) {
-    let job = sender.job(job).unwrap();
-    assert!(!job.finished && job.tally == Tally::default(), "the job ran too soon: {job:?}");
-    sender.delete_topic("crowd").unwrap();
+pub fn let_run(sender: Caller, topic: &str, job: u64) {
+    assert_waiting(sender, job);
+    sender.remove_members(topic, &users(BYSTANDERS)).unwrap();
+}
+
+#[track_caller]
+pub fn assert_waiting(sender: Caller, job: u64) {
+    assert_eq!(sender.job(job), Some(Job { finished: false, tally: Tally::default() }));
 }
 
 /// Checks that some job is still to finish, where a test depends on that.

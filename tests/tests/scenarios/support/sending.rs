@@ -5,7 +5,7 @@ use candid::{CandidType, Principal, decode_one, encode_args};
 use notify_tests::{Caller, World, owner, users};
 use notify_types::limits::BATCH_ITEMS;
 use notify_types::{
-    BatchItem, Event, Level, Outcome, Producer, ProducerArgs, Rate, Settings, Tally,
+    BatchItem, Done, Event, Level, Outcome, Producer, ProducerArgs, Rate, Settings, Tally,
 };
 use pocket_ic::common::rest::RawMessageId;
 use serde::de::DeserializeOwned;
@@ -24,6 +24,14 @@ pub fn register_urgent<'w>(world: &'w World, name: &str) -> Caller<'w> {
 
 pub fn register_rated<'w>(world: &'w World, name: &str, burst: u32, per_day: u32) -> Caller<'w> {
     world.register_with(ProducerArgs { rate: Some(Rate { burst, per_day }), ..producer_args(name) })
+}
+
+/// Has the producer's owner invite these users, and each of them accept.
+pub fn appoint(world: &World, name: &str, numbers: Range<usize>) {
+    let delegates = users(numbers);
+    world.caller(producer(world, name).owner).add_delegates(&delegates).unwrap();
+    let calls = delegates.into_iter().map(|delegate| (delegate, (name,)));
+    assert!(call_at_once::<_, Done>(world, "accept_delegation", calls).iter().all(Result::is_ok));
 }
 
 /// What an operator sees of a producer.
@@ -58,6 +66,10 @@ pub fn send_to_each(sender: Caller, numbers: Range<usize>, event: &Event) {
 
 pub fn appended(rows: usize) -> Tally {
     Tally { appended: rows as u64, ..Tally::default() }
+}
+
+pub fn retracted(rows: usize) -> Tally {
+    Tally { retracted: rows as u64, ..Tally::default() }
 }
 
 /// Submits many calls of one method, which then run hundreds to a round and in no certain order.
