@@ -8,6 +8,7 @@ import { generate } from "@icp-sdk/bindgen/core";
 const USED = new Set([
   "unread_count",
   "page",
+  "earlier",
   "mark_read",
   "mark_all_read",
   "dismiss",

@@ -162,6 +162,38 @@ test.describe("on a phone", () => {
   });
 });
 
+for (const [colorScheme, dir] of [
+  ["light", "ltr"],
+  ["dark", "rtl"],
+] as const) {
+  test.describe(() => {
+    test.use({
+      colorScheme,
+      viewport: { width: 360, height: 740 },
+      isMobile: true,
+      hasTouch: true,
+    });
+
+    test(`earlier texts and lost rows pass axe, ${colorScheme} and ${dir}`, async ({
+      openWith,
+    }) => {
+      const chat = { kind: "message", subject: "chat" };
+      const bell = await openWith(
+        [
+          ...numbered(51),
+          { ...chat, title: "The door code is 4711", body: "Ring twice.", link: "/app/" },
+          { ...chat, title: "Call me", level: "Urgent" },
+          { ...chat, title: "ok" },
+        ],
+        { attributes: 'page-size="2"', html: `lang="en" dir="${dir}"` },
+      );
+      await bell.click(bell.control("+2 more"));
+      await expect(bell.panel).toContainText(/door code.*were lost/);
+      await expectAccessible(bell, "earlier");
+    });
+  });
+}
+
 test("right to left, the layout is mirrored, in the app's words", async ({ load, user }) => {
   await user.receive({ title: "English title!" }, { title: "طلب جديد", body: "تم استلام طلبك." });
   const bell = await load({ html: 'lang="ar" dir="rtl"' });

@@ -32,6 +32,7 @@ test("the demo's buttons send real events to two users", async ({ page }) => {
   await press("A flood");
   await expect(bell.badge).toHaveText("6");
   await bell.open();
+  await expect(bell.control(/^\+\d+ more$/).first()).toBeVisible();
   await expect(bell.unreadTitles.last()).toHaveText("Harbour Studio posted new work");
 
   await page.getByRole("button", { name: "Disconnect" }).click();

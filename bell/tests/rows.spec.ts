@@ -59,19 +59,15 @@ test("icons are tinted by level", async ({ openWith }) => {
   await expect(bell.row("Urgent row").locator("[part~=meta]")).toContainText("Urgent");
 });
 
-test("a coalesced row has a tally; a mixed row says how many more", async ({ openWith, user }) => {
+test("a coalesced row has a tally, and nothing to open if the count says it all", async ({
+  openWith,
+}) => {
   const claim = { title: "Claimed", tallyBody: "{count} claims" };
-  await user.receive(...Array.from({ length: 12 }, () => claim));
-  const kinds = [..."abcdefgh"];
-  const bell = await openWith([
-    ...kinds.map((kind) => ({ title: `Kind ${kind}`, kind, subject: "vendor" })),
-  ]);
-
-  await expect(bell.row("Claimed").locator("[part~=pill]")).toHaveText("×12");
-  await expect(bell.row("Claimed")).toContainText("12 claims");
-  await expect(bell.row("Claimed").locator("time")).toHaveText(["Just now"]);
-  await expect(bell.row("Kind e").locator("[part~=pill]")).toHaveText("+3 more");
-  await expect(bell.row("Kind a").locator("[part~=pill]")).toHaveCount(0);
+  const bell = await openWith(Array.from({ length: 12 }, () => claim));
+  await expect(bell.rows.locator("[part~=pill]")).toHaveText("×12");
+  await expect(bell.rows).toContainText("12 claims");
+  await expect(bell.rows.locator("time")).toHaveText(["Just now"]);
+  await expect(bell.rows.locator("[part~=expand]")).toHaveCount(0);
 });
 
 test("markup is shown as text", async ({ openWith }) => {

@@ -3,7 +3,7 @@ import type * as wire from "../generated/notify.did.js";
 import type { Change } from "./changes.js";
 import { isSafeLink } from "./links.js";
 import type { Page } from "./listing.js";
-import type { Filter, Mute, Preferences, Row } from "./model.js";
+import type { Content, Earlier, Filter, Mute, Preferences, Row } from "./model.js";
 import { Refusal } from "./problems.js";
 import type { Transport } from "./transport.js";
 
@@ -19,12 +19,25 @@ export async function readPage(
   limit: number,
   cursor?: bigint,
 ): Promise<Page> {
-  const { rows, next, unread } = await transport.query(outdated, "page", {
+  const { rows, next, ...counts } = await transport.query(outdated, "page", {
     cursor: optional(cursor),
     limit: [limit],
     unread_only: [filter === "unread"],
   });
-  return { rows: rows.map(toRow), next: next[0], unread };
+  return { rows: rows.map(toRow), next: next[0], ...counts };
+}
+
+export async function readEarlier(
+  transport: Transport,
+  outdated: AbortSignal,
+  id: bigint,
+): Promise<Earlier[]> {
+  const texts = await transport.query(outdated, "earlier", id);
+  return texts.map((text) => ({
+    ...toContent(text),
+    actor: text.actor[0]?.toText(),
+    at: toDate(text.at),
+  }));
 }
 
 export async function readPreferences(
@@ -76,20 +89,35 @@ function describe(error: wire.Error): string {
   return "Other" in error ? error.Other.message : "rate limited";
 }
 
+function toContent({
+  kind,
+  title,
+  body,
+  link,
+  level,
+  data,
+}: wire.Notification | wire.Earlier): Content {
+  return {
+    kind,
+    title,
+    body: body[0],
+    link: link.find(isSafeLink),
+    level: "Urgent" in level ? "urgent" : "Low" in level ? "low" : "normal",
+    data,
+  };
+}
+
 function toRow(row: wire.Notification): Row {
   return {
+    ...toContent(row),
     id: row.id,
     version: row.created_at,
     producer: row.producer,
-    kind: row.kind,
     subject: row.subject_ref[0],
-    title: row.title,
-    body: row.body[0],
-    link: row.link.find(isSafeLink),
-    level: "Urgent" in row.level ? "urgent" : "Low" in row.level ? "low" : "normal",
     actors: row.actors.map((actor) => actor.toText()),
-    data: row.data,
+    actorCount: row.actor_count,
     count: row.count,
+    earlier: row.earlier,
     mixed: row.mixed,
     firstAt: toDate(row.first_at),
     createdAt: toDate(row.created_at),

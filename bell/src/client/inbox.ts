@@ -2,7 +2,16 @@ import type { Identity } from "@icp-sdk/core/agent";
 import { Principal } from "@icp-sdk/core/principal";
 import type { Change } from "./changes.js";
 import { MAX_PAGE_SIZE } from "./listing.js";
-import type { Failure, Filter, InboxOptions, InboxState, Mute, QuietHours, Row } from "./model.js";
+import type {
+  Earlier,
+  Failure,
+  Filter,
+  InboxOptions,
+  InboxState,
+  Mute,
+  QuietHours,
+  Row,
+} from "./model.js";
 import { Session } from "./session.js";
 
 const SIGNED_OUT: InboxState = {
@@ -111,6 +120,11 @@ export class Inbox {
     await this.#session.refresh();
   }
 
+  /** The texts that a merged row does not show, newest first. Absent if they could not be read. */
+  async earlier(row: Row): Promise<Earlier[] | undefined> {
+    return this.#session?.earlier(row);
+  }
+
   /** Pass the row as it was drawn: if it has taken another event since, it stays unread. */
   markRead(row: Row): Promise<boolean> {
     return row.read ? Promise.resolve(true) : this.#change(marking("markRead", row));
@@ -125,10 +139,10 @@ export class Inbox {
     return this.#change(marking("dismiss", row), confirmed);
   }
 
-  /** Marks `newestShown` and all older rows, loaded or not. With no row shown it does nothing. */
+  /** Marks `newestShown` and all older rows, loaded or not, and clears `state.missed`. */
   markAllRead(newestShown = this.#state.rows?.[0]): Promise<boolean> {
-    if (!newestShown) return Promise.resolve(false);
-    return this.#change({ action: "markAllRead", seenUpTo: newestShown.version });
+    if (!newestShown && !this.#state.missed) return Promise.resolve(false);
+    return this.#change({ action: "markAllRead", seenUpTo: newestShown?.version ?? 0n });
   }
 
   clearRead(): Promise<boolean> {

@@ -9,6 +9,7 @@ export interface Page {
   readonly rows: readonly Row[];
   readonly next?: bigint;
   readonly unread: number;
+  readonly missed: number;
 }
 
 export type ReadPage = (limit: number, cursor?: bigint) => Promise<Page>;

@@ -11,26 +11,41 @@ export interface InboxOptions {
   agentOptions?: Omit<HttpAgentOptions, "identity">;
 }
 
-export interface Row {
-  readonly id: bigint;
-  /** The canister's `created_at`, in nanoseconds. It grows whenever the row takes another event. */
-  readonly version: bigint;
-  readonly producer: string;
+/** What an event says. */
+export interface Content {
   readonly kind: string;
-  readonly subject?: string;
   readonly title: string;
   readonly body?: string;
   /** Set only if it is safe to put in an `href`. */
   readonly link?: string;
   readonly level: "low" | "normal" | "urgent";
-  /** Principals as text, newest first. */
-  readonly actors: readonly string[];
   readonly data: readonly (readonly [string, string])[];
+}
+
+export interface Row extends Content {
+  readonly id: bigint;
+  /** The canister's `created_at`, in nanoseconds. It grows whenever the row takes another event. */
+  readonly version: bigint;
+  readonly producer: string;
+  readonly subject?: string;
+  /** The last few, as text, newest first. */
+  readonly actors: readonly string[];
+  /** How many different actors it has had. Exact up to 100. */
+  readonly actorCount: number;
   readonly count: number;
+  /** How many texts `Inbox.earlier` has for it. */
+  readonly earlier: number;
   readonly mixed: boolean;
   readonly firstAt: Date;
   readonly createdAt: Date;
   readonly read: boolean;
+}
+
+/** A text that a merged row holds and does not show. */
+export interface Earlier extends Content {
+  /** A principal as text. */
+  readonly actor?: string;
+  readonly at: Date;
 }
 
 /** Matches an event when every field that is set matches. */
@@ -93,6 +108,8 @@ export interface InboxState {
    * `unread`, a row that is marked stays until the filter changes or the inbox closes.
    */
   readonly rows?: readonly Row[];
+  /** Unread rows that a full inbox has lost since all were marked read. It comes with `rows`. */
+  readonly missed?: number;
   readonly hasMore: boolean;
   readonly loadingMore: boolean;
   /** Absent until `loadPreferences` has had its reply. */

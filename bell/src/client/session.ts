@@ -1,11 +1,11 @@
 import type { HttpAgent, Identity } from "@icp-sdk/core/agent";
 import { Principal } from "@icp-sdk/core/principal";
 import { createAgent } from "./agent.js";
-import { readPage, readPreferences, sendChange } from "./canister.js";
+import { readEarlier, readPage, readPreferences, sendChange } from "./canister.js";
 import { changePreferences, isMarking, type Change } from "./changes.js";
 import { Journal, type Entry } from "./journal.js";
 import { extend, reread, type ReadPage } from "./listing.js";
-import type { InboxOptions, InboxState, Mute } from "./model.js";
+import type { Earlier, InboxOptions, InboxState, Mute, Row } from "./model.js";
 import { findMutes } from "./mutes.js";
 import { Outbox } from "./outbox.js";
 import { Poller } from "./poller.js";
@@ -120,6 +120,15 @@ export class Session {
     const found = findMutes(this.#outbox.changes.reduce(changePreferences, known).mutes, wanted);
     const done = await Promise.all(found.map((mute) => this.change({ action: "unmute", mute })));
     return done.length > 0 && done.every(Boolean);
+  }
+
+  earlier({ id }: Row): Promise<Earlier[] | undefined> {
+    const ended = this.#ended.signal;
+    return readEarlier(this.transport, ended, id).then(
+      // The next user must not be handed the last one's texts.
+      (texts) => (ended.aborted ? undefined : texts),
+      () => undefined,
+    );
   }
 
   /** Refreshes, and tries again the changes that got no answer. */

@@ -12,6 +12,7 @@ import type { Failure, Filter, InboxState, Preferences, Problem, Row } from "./m
 /** What is known of one user's inbox, without the changes that are under way. */
 export class Store {
   unread?: number;
+  missed?: number;
   lists: Partial<Record<Filter, Page>> = {};
   preferences?: Preferences;
   filter: Filter = "all";
@@ -37,6 +38,7 @@ export class Store {
   setList(filter: Filter, list: Page, pending: Change[]): void {
     this.lists[filter] = list;
     this.unread = list.unread;
+    this.missed = list.missed;
     this.loadingMore = false;
     for (const change of pending.filter((it) => "id" in it)) {
       if (!list.rows.some((row) => !row.read && marks(change, row))) this.#counted.add(change);
@@ -54,6 +56,7 @@ export class Store {
 
   /** Folds in a change that the canister has made. */
   confirm(change: Change): void {
+    this.missed = this.#missed([change]);
     this.unread = this.#unread([change]);
     this.preferences &&= changePreferences(this.preferences, change);
     this.kept = changeRows(this.kept, change);
@@ -97,6 +100,7 @@ export class Store {
       listed,
       // A list that has run out before its last page is not empty, only not loaded.
       rows: hasMore && rows?.length === 0 ? undefined : rows,
+      missed: this.#missed(pending),
       hasMore,
       loadingMore: this.loadingMore,
       preferences: this.preferences && pending.reduce(changePreferences, this.preferences),
@@ -122,6 +126,12 @@ export class Store {
 
   #unread(pending: Change[]): number | undefined {
     return this.unread && pending.reduce((unread, it) => this.#lower(unread, it), this.unread);
+  }
+
+  /** As in the canister, it stays while there is a row that the reader has not seen. */
+  #missed(pending: Change[]): number | undefined {
+    const clears = (it: Change): boolean => it.action === "markAllRead" && !this.#unread([it]);
+    return this.missed && (pending.some(clears) ? 0 : this.missed);
   }
 
   #lower(unread: number, change: Change): number {

@@ -28,6 +28,8 @@ export const defaultStrings = {
   loading: "Loading…",
   caughtUp: "You’re all caught up",
   nothingUnread: "Nothing unread. Here is what you’ve read.",
+  missed: (count: number): string =>
+    `${count} unread ${count === 1 ? "notification was" : "notifications were"} lost because your inbox was full.`,
   offline: "You’re offline",
   offlineHint: "Notifications will load when you’re back.",
   error: "Couldn’t reach your notifications",
@@ -48,6 +50,8 @@ export const defaultStrings = {
   urgent: "Urgent",
   tally: (count: number): string => `×${count}`,
   more: (others: number): string => `+${others} more`,
+  earlier: "Earlier",
+  noEarlier: "Couldn’t load these",
   first: (when: string): string => `First ${when}`,
   dismiss: "Dismiss",
   dismissed: (what: string): string => `Dismissed ${what}`,

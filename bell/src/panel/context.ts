@@ -2,6 +2,7 @@ import type { InboxState, QuietHours } from "../client/model.js";
 import type { Scene } from "../element/view.js";
 import type { Memory } from "./memory.js";
 import type { Notice } from "./notices.js";
+import type { SlipGuard } from "./slips.js";
 import type { Dates } from "./time.js";
 
 /** What the element hands the panel. */
@@ -25,6 +26,7 @@ export interface Context extends Mount {
 
 /** What the open panel adds. */
 export interface PanelContext extends Context {
+  guard: SlipGuard;
   close: () => void;
   /** Shows `notice` and makes the change. The notice goes if the change fails. */
   announce: (notice: Notice, change?: () => Promise<boolean>) => void;

@@ -38,7 +38,8 @@ export function rememberFocus(frame: HTMLElement): () => void {
     const left = nearest.filter((control) => control.isConnected);
     const candidates = [
       left.find((control) => control === focused),
-      row?.isConnected ? row.querySelector<HTMLElement>(".main") : undefined,
+      added.find((control) => row?.contains(control)),
+      left.find((control) => row?.contains(control)),
       left.find((control) => sort && control.matches(sort)),
       added[0],
       left[0],

@@ -8,7 +8,13 @@ export function List(context: PanelContext): VNode {
   const { inbox, state, strings } = context;
   const { rows, filter, unread, hasMore, loadingMore } = state;
   if (!rows || (rows.length === 0 && (unread || state.problem))) return <Waiting {...context} />;
-  if (rows.length === 0) return <CaughtUp {...context} />;
+  if (rows.length === 0)
+    return (
+      <>
+        <CaughtUp {...context} />
+        <Missed {...context} />
+      </>
+    );
 
   return (
     <>
@@ -30,9 +36,18 @@ export function List(context: PanelContext): VNode {
             {loadingMore ? strings.loading : strings.loadMore}
           </button>
         )}
+        <Missed {...context} />
       </Scroller>
     </>
   );
+}
+
+function Missed({ state: { missed }, strings }: PanelContext): VNode | null {
+  return missed ? (
+    <p class="note missed" part="missed">
+      {strings.missed(missed)}
+    </p>
+  ) : null;
 }
 
 /** Opens where the reader left it, unless rows have come since, which are at the top. */

@@ -1,11 +1,12 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Context, PanelContext } from "../context.js";
-import { locateRow, moveFocus, rememberFocus } from "../focus.js";
+import { locateRow, moveFocus } from "../focus.js";
 import { glyphs } from "../icons.js";
 import { useNotices } from "../notices.js";
 import { attach } from "../popover.js";
 import { SlipGuard } from "../slips.js";
+import { useSteady } from "../steady.js";
 import { IconButton } from "./controls.js";
 import { List } from "./list.js";
 import { Messages } from "./messages.js";
@@ -16,8 +17,7 @@ export function Panel(props: Context): VNode {
   const [inSettings, setInSettings] = useState(false);
   const { notice, announce, undo } = useNotices(frame);
   const guard = useMemo(() => new SlipGuard(frame), [frame]);
-  useLayoutEffect(rememberFocus(frame));
-  useLayoutEffect(guard.rememberLayout());
+  useSteady(frame, guard);
 
   useLayoutEffect(() => {
     const stops = [attach(button, frame), guard.start()];
@@ -35,7 +35,12 @@ export function Panel(props: Context): VNode {
     frame.onkeydown = (event) => handleKey(event, frame, notice?.undo && undo);
   });
 
-  const context: PanelContext = { ...props, announce, close: () => frame.togglePopover(false) };
+  const context: PanelContext = {
+    ...props,
+    guard,
+    announce,
+    close: () => frame.togglePopover(false),
+  };
 
   return (
     <>
@@ -69,13 +74,14 @@ function handleKey(event: KeyboardEvent, frame: HTMLElement, undo?: () => void):
 }
 
 function MarkAllRead({ inbox, state, strings }: Context): VNode {
-  const newestShown = state.unread ? state.rows?.[0] : undefined;
+  const newestShown = state.rows?.[0];
+  const isOfUse = !!state.missed || (!!state.unread && !!newestShown);
   return (
     <button
       class="text-button"
       part="mark-all"
-      aria-disabled={!newestShown}
-      onClick={() => newestShown && void inbox.markAllRead(newestShown)}
+      aria-disabled={!isOfUse}
+      onClick={() => isOfUse && void inbox.markAllRead(newestShown)}
     >
       {strings.markAllRead}
     </button>

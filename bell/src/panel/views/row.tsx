@@ -5,6 +5,7 @@ import type { PanelContext } from "../context.js";
 import { useIsCut } from "../cut.js";
 import { glyphs, iconFor } from "../icons.js";
 import { Icon, IconButton } from "./controls.js";
+import { EarlierTexts } from "./earlier.js";
 import { RowLink } from "./link.js";
 import { RowMenu } from "./menu.js";
 import { Text } from "./text.js";
@@ -15,7 +16,8 @@ export function RowView(props: Props): VNode {
   const { strings, row } = props;
   const element = useRef<HTMLLIElement>(null);
   const [isExpanded, setExpanded] = useState(false);
-  const hasMore = useIsCut(element, row);
+  const hasMore = useIsCut(element, row) || row.earlier > 0;
+  const offer = row.earlier > 0 ? strings.more(row.earlier) : strings.expand;
   const status = row.read ? "read" : "unread";
 
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -50,9 +52,10 @@ export function RowView(props: Props): VNode {
           aria-describedby={`title-${row.id}`}
           onClick={() => setExpanded(!isExpanded)}
         >
-          <bdi>{isExpanded ? strings.collapse : strings.expand}</bdi>
+          <bdi>{isExpanded ? strings.collapse : offer}</bdi>
         </button>
       )}
+      {isExpanded && row.earlier > 0 && <EarlierTexts {...props} />}
       <div class="actions">
         <IconButton
           icon={glyphs.close}
@@ -87,7 +90,8 @@ function Content(props: Props): VNode {
         {...props}
         of={row}
         titleId={`title-${row.id}`}
-        pill={row.count > 1 && (row.mixed ? strings.more(row.count - 1) : strings.tally(row.count))}
+        // A mixed row's count is not of the text that it shows.
+        pill={row.count > 1 && !row.mixed && strings.tally(row.count)}
         at={row.createdAt}
         firstAt={row.firstAt}
       />

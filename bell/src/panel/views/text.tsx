@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
-import type { Row } from "../../client/model.js";
+import type { Content } from "../../client/model.js";
 import type { Context } from "../context.js";
 import { capitalise } from "../describe.js";
 
 type Props = Context & {
-  of: Pick<Row, "title" | "body" | "level">;
+  of: Content;
   titleId?: string;
   pill?: string | false;
   at: Date;
