@@ -129,7 +129,7 @@ test("each failure is told, names its row, and is closed by itself", async ({
   await bell.dismissNow("Row 1");
   await expect(failures).toHaveCount(1);
   await bell.click(bell.main("Row 2"));
-  const second = `Couldn’t mark ${quoted("Row 2")} as read. You’ve made too many changes today`;
+  const second = `Couldn’t mark ${quoted("Row 2")} as read. Today’s limit on changes has been reached`;
   await expect(failures).toHaveText([`Couldn’t dismiss ${quoted("Row 1")}.`, second]);
   expect(await bell.events()).toContainEqual(["error", "markRead limited"]);
 

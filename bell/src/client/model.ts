@@ -79,7 +79,7 @@ export interface Problem {
    * - `offline`: no answer came.
    * - `expired`: the sign-in has run out.
    * - `forbidden`: the sign-in is read-only, or is not good for this canister.
-   * - `limited`: the user has made as many changes as the canister allows in a day.
+   * - `limited`: the daily allowance for changes is spent (rule 8.5).
    * - `refused`: the canister said no, and `error.message` says why.
    */
   readonly kind: "offline" | "expired" | "forbidden" | "limited" | "refused" | "error";

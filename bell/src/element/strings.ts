@@ -38,7 +38,7 @@ export const defaultStrings = {
   expiredHint: "Sign in again to see your notifications.",
   forbidden: "Your sign-in doesn’t allow this",
   forbiddenHint: "Sign in again, with full access.",
-  limited: "You’ve made too many changes today",
+  limited: "Today’s limit on changes has been reached",
   noPanel: "Couldn’t load. Try reloading the page.",
   retry: "Try again",
   stillSaving: "Still saving…",
