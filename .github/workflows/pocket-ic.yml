@@ -32,6 +32,10 @@ jobs:
         with:
           node-version: 22
 
+      # The bell's layout tests were written with these fonts. The runner has Chrome and Firefox.
+      - name: Install fonts and faketime
+        run: sudo apt-get update && sudo apt-get install -y fonts-noto-core faketime
+
       - uses: actions/cache@v4
         with:
           path: |

@@ -3,7 +3,7 @@
 use candid::utils::ArgumentEncoder;
 use candid::{CandidType, Principal, decode_one, encode_args};
 use notify_replica::Answer;
-use notify_tests::Metrics;
+use notify_tests::{Metrics, operator};
 use notify_types::*;
 use serde::de::DeserializeOwned;
 
@@ -46,7 +46,7 @@ impl Rig<'_> {
         decode(method, self.subnet.query(self.canister, by, method, encode(args)))
     }
 
-    fn ok<R: Reply>(&mut self, by: Principal, method: &str, args: impl ArgumentEncoder) -> R {
+    pub fn ok<R: Reply>(&mut self, by: Principal, method: &str, args: impl ArgumentEncoder) -> R {
         let result: Result<R, Error> = self.update(by, method, args);
         result.unwrap_or_else(|error| panic!("{method} was refused: {error}"))
     }
@@ -103,7 +103,16 @@ impl Rig<'_> {
     }
 
     pub fn job(&mut self, id: u64) -> Job {
-        self.query::<Option<Job>>(self.producer, "job", (id,)).expect("the job is known")
+        self.job_of(self.producer, id)
+    }
+
+    pub fn job_of(&mut self, caller: Principal, id: u64) -> Job {
+        self.query::<Option<Job>>(caller, "job", (id,)).expect("the job is known")
+    }
+
+    /// Returns the job.
+    pub fn purge_producer(&mut self) -> u64 {
+        self.ok::<Delivery>(operator(), "purge_producer", ("bench",)).job.expect("a job")
     }
 
     /// `method` is `add_members` or `remove_members`. Returns the topic's size.

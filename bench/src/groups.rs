@@ -5,12 +5,14 @@ use std::{env, fs};
 
 use clap::ValueEnum;
 use notify_tests::root;
+use notify_types::limits;
 
 use crate::figures::Sheet;
 use crate::rig::{Design, Rig, Shape, Subject};
 use crate::shell::output_of;
 use crate::workloads::{
-    churn, features, outbox, patterns, preferences, purges, table, tools, topics, watchdog,
+    churn, extremes, features, outbox, patterns, preferences, purges, table, tools, topics,
+    watchdog,
 };
 
 pub const BODY_BYTES: [usize; 3] = [10, 500, 4096];
@@ -39,6 +41,8 @@ pub enum Group {
     Growth,
     /// A topic of 1,000,000, then the table among its inboxes
     Million,
+    /// The dearest calls that the limits allow; it takes some 5 GiB of memory
+    Extremes,
     /// A simulated quarter
     Churn,
     /// Wall time of the command
@@ -115,6 +119,19 @@ impl Group {
                 rig.users = rig.some_users(standard.inboxes);
                 table::run(&mut rig);
                 keep("1,000,000 inboxes", rig.sheet);
+            }
+            Self::Extremes => {
+                let largest = Shape { max_rows: *limits::MAX_ROWS.end(), ..Shape::of(1) };
+                let sheets = [
+                    measure(notify, Shape::of(10_000), extremes::behind_queued_jobs),
+                    measure(notify, largest, extremes::the_largest_inbox),
+                    measure(
+                        notify,
+                        Shape::of(extremes::INBOXES_OF_LONG_ROWS),
+                        extremes::inboxes_of_long_rows,
+                    ),
+                ];
+                keep("extremes", Sheet(sheets.into_iter().flat_map(|sheet| sheet.0).collect()));
             }
             Self::Churn => keep("churn", measure(notify, Shape::of(1000), churn::run)),
             Self::Cli => keep("cli", tools::cli()),

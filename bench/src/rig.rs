@@ -3,7 +3,7 @@
 use candid::{Principal, encode_one};
 use notify_replica::{CanisterInstallMode, Footprint, Subnet, Usage};
 use notify_tests::operator;
-use notify_types::{ProducerArgs, Rate, Settings};
+use notify_types::{ProducerArgs, Quota, Rate, Settings};
 
 use crate::figures::{Cost, Sheet, Value};
 use crate::traffic::Traffic;
@@ -67,7 +67,7 @@ pub struct Rig<'a> {
 }
 
 impl<'a> Rig<'a> {
-    /// With a producer that is never rate-limited, and users whose inboxes are empty.
+    /// With a producer that meets neither its rate nor its quota, and users whose inboxes are empty.
     pub fn new(subject: &'a Subject, shape: Shape) -> Self {
         let mut subnet = Subnet::default();
         subnet.round_nanos = SECOND / 10;
@@ -96,10 +96,11 @@ impl<'a> Rig<'a> {
 
     pub fn register(&mut self, name: &str, owner: Principal) {
         let rate = Some(Rate { burst: u32::MAX, per_day: u32::MAX });
+        let quota = Some(Quota { bytes_per_day: Some(u64::MAX), cycles_per_day: Some(u64::MAX) });
         self.done(
             operator(),
             "set_producer",
-            (ProducerArgs { rate, ..ProducerArgs::new(name, owner) },),
+            (ProducerArgs { rate, quota, ..ProducerArgs::new(name, owner) },),
         );
     }
 

@@ -1,7 +1,7 @@
 //! Seeded users and events.
 
 use candid::Principal;
-use notify_types::{BatchItem, Event};
+use notify_types::{BatchItem, Event, limits};
 
 const KINDS: [&str; 6] = [
     "claim_received",
@@ -76,6 +76,22 @@ impl Traffic {
     pub fn keyed_event(&mut self) -> Event {
         let event = self.event();
         Event { idempotency_key: Some(self.text(32)), ..event }
+    }
+
+    /// Every text of a row at its limit.
+    pub fn longest_event(&mut self) -> Event {
+        let half_pair = limits::DATA_BYTES / limits::DATA_PAIRS / 2;
+        let data = (0..limits::DATA_PAIRS).map(|_| (self.text(half_pair), self.text(half_pair)));
+        Event {
+            data: Some(data.collect()),
+            kind: self.text(limits::NAME_BYTES),
+            subject_ref: Some(self.text(limits::REFERENCE_BYTES)),
+            title: self.text(limits::TITLE_BYTES),
+            body: Some(self.text(limits::BODY_BYTES)),
+            tally_body: Some(self.text(limits::BODY_BYTES)),
+            link: Some(format!("/{}", "l".repeat(limits::LINK_BYTES - 1))),
+            ..Event::default()
+        }
     }
 
     /// An event from `make` for each recipient.

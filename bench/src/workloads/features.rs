@@ -1,6 +1,6 @@
-//! What the peers do not have: keys, refusals, retraction, and the largest calls.
+//! What the peers do not have: keys, refusals, earlier texts, retraction, and the largest calls.
 
-use notify_types::{AppendResult, Audience, Event, Outcome, limits};
+use notify_types::{AppendResult, Audience, BatchItem, Earlier, Event, Outcome, limits};
 
 use crate::rig::{DAY, Rig, SAMPLES};
 use crate::traffic::Traffic;
@@ -8,6 +8,7 @@ use crate::traffic::Traffic;
 /// Expects full inboxes.
 pub fn run(rig: &mut Rig) {
     gate(rig);
+    merging(rig);
     retraction(rig);
     rig.time("/metrics", [()], |rig, ()| assert_eq!(rig.metric("notify_inboxes"), rig.users.len()));
     largest(rig);
@@ -40,6 +41,31 @@ fn gate(rig: &mut Rig) {
     });
 }
 
+fn merging(rig: &mut Rig) {
+    let users = rig.some_users(SAMPLES);
+    let mut sent = rig.traffic.batch(&users, Traffic::event);
+    let send_again = |rig: &mut Rig, it: &mut BatchItem| {
+        (it.event.body, it.event.actor) = (rig.traffic.body(), Some(rig.traffic.principal()));
+        rig.append(it.recipient, &it.event);
+    };
+    for _ in 0..=limits::EARLIER_TEXTS {
+        sent.iter_mut().for_each(|it| send_again(rig, it));
+    }
+    rig.time("append, coalescing into 8 earlier texts", &mut sent, send_again);
+    let rows: Vec<_> = users.iter().map(|&user| (user, rig.ids(user, 1)[0])).collect();
+    rig.time("earlier, 8 texts", rows, |rig, (user, id)| {
+        assert_eq!(rig.query::<Vec<Earlier>>(user, "earlier", (id,)).len(), limits::EARLIER_TEXTS);
+    });
+
+    let followers = rig.some_users(1000);
+    let mut event = Event { tally_body: Some("{count} new".into()), ..rig.traffic.event() };
+    rig.fan_out(&followers, &event);
+    rig.time_each("fan_out to 1,000, coalescing with a tally_body, each", 1000, 0..3, |rig, _| {
+        event.body = rig.traffic.body();
+        assert_eq!(rig.fan_out(&followers, &event).coalesced, 1000);
+    });
+}
+
 fn retraction(rig: &mut Rig) {
     for (name, width, runs) in [("retract from 1", 1, 40), ("retract from 1,000, each", 1000, 2)] {
         let audiences: Vec<_> = (0..runs).map(|_| rig.some_users(width)).collect();
@@ -50,30 +76,14 @@ fn retraction(rig: &mut Rig) {
     }
 }
 
-/// Every text of a row at its limit.
-fn longest_event(traffic: &mut Traffic) -> Event {
-    let half_pair = limits::DATA_BYTES / limits::DATA_PAIRS / 2;
-    let data = (0..limits::DATA_PAIRS).map(|_| (traffic.text(half_pair), traffic.text(half_pair)));
-    Event {
-        data: Some(data.collect()),
-        kind: traffic.text(limits::NAME_BYTES),
-        subject_ref: Some(traffic.text(limits::REFERENCE_BYTES)),
-        title: traffic.text(limits::TITLE_BYTES),
-        body: Some(traffic.text(limits::BODY_BYTES)),
-        tally_body: Some(traffic.text(limits::BODY_BYTES)),
-        link: Some(format!("/{}", "l".repeat(limits::LINK_BYTES - 1))),
-        ..Event::default()
-    }
-}
-
 fn largest(rig: &mut Rig) {
     let users = rig.some_users(10);
     for _ in 0..rig.shape.max_rows {
-        let items = rig.traffic.batch(&users, longest_event);
+        let items = rig.traffic.batch(&users, Traffic::longest_event);
         rig.append_batch(items);
     }
     rig.time("append, inbox full of the longest rows", &users, |rig, &user| {
-        _ = rig.append_row(user, longest_event)
+        _ = rig.append_row(user, Traffic::longest_event)
     });
     rig.time("page of the 50 longest rows", &users, |rig, &user| {
         assert_eq!(rig.page(user, 50).len(), 50)

@@ -1,6 +1,7 @@
 //! The work that is measured. Every workload checks its answers as it goes.
 
 pub mod churn;
+pub mod extremes;
 pub mod features;
 pub mod outbox;
 pub mod patterns;

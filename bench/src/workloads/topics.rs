@@ -1,6 +1,7 @@
 //! Topics and their jobs.
 
 use candid::Principal;
+use notify_tests::operator;
 use notify_types::{Audience, Event, Tally, limits};
 
 use crate::figures::Value;
@@ -88,9 +89,12 @@ pub fn later_life(rig: &mut Rig) {
 
     let few = rig.some_users(10);
     rig.change_members("add_members", "few", &few);
-    rig.time("whole job to a topic of 10", 0..20, |rig, _| {
+    rig.time("fan_out to a topic of 10", 0..20, |rig, _| {
         let event = rig.traffic.event();
         job = rig.fan_out_to_topic("few", &event);
     });
     assert_eq!(rig.job(job).tally.appended, 10);
+
+    rig.time_each("purge_producer, an inbox", members, [()], |rig, ()| job = rig.purge_producer());
+    assert_eq!(rig.job_of(operator(), job).tally.retracted, members as u64 + 200);
 }

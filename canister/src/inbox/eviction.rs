@@ -1,5 +1,7 @@
 //! Which row goes when an inbox is full.
 
+use std::cmp::Reverse;
+
 use super::rows::Inbox;
 use crate::model::Entry;
 
@@ -18,31 +20,43 @@ impl Inbox {
     }
 }
 
+/// Rows that are alike in some way.
+#[derive(Clone, Copy)]
+struct Group {
+    oldest: usize,
+    size: usize,
+}
+
 /// The oldest row of the most numerous kind, at the lowest level, of the producer with most rows:
 /// a flood pushes out its own rows before anyone else's.
 fn loudest(entries: &[Entry]) -> Option<usize> {
     // The watchdog's rows count as a producer of their own.
     let sender = |entry: &Entry| entry.producer << 1 | u32::from(entry.is_warning());
-    let loudest = sender(&entries[oldest_of_largest(entries.iter().map(sender).zip(0..))?]);
-    let its_rows = || entries.iter().zip(0..).filter(|(entry, _)| sender(entry) == loudest);
-    let level = its_rows().map(|(entry, _)| entry.level()).min()?;
-    let lowest = its_rows().filter(|(entry, _)| entry.level() == level);
-    oldest_of_largest(lowest.map(|(entry, index)| (entry.kind, index)))
+    let rows = entries.iter().enumerate().map(|(oldest, entry)| {
+        ((entry.kind, sender(entry), entry.level()), Group { oldest, size: 1 })
+    });
+    let kinds = grouped(rows);
+    let (loudest, _) =
+        largest(grouped(kinds.iter().map(|&((_, sender, _), rows)| (sender, rows))))?;
+    let its_kinds = || kinds.iter().copied().filter(|&((_, sender, _), _)| sender == loudest);
+    let lowest = its_kinds().map(|((.., level), _)| level).min()?;
+    let (_, rows) = largest(its_kinds().filter(|&((.., level), _)| level == lowest))?;
+    Some(rows.oldest)
 }
 
-/// Groups rows, given oldest first, by a key. A tie goes to the group with the oldest row.
-fn oldest_of_largest(rows: impl Iterator<Item = (u32, usize)>) -> Option<usize> {
-    struct Group {
-        key: u32,
-        oldest: usize,
-        size: usize,
-    }
-    let mut groups: Vec<Group> = Vec::with_capacity(8);
-    for (key, index) in rows {
-        match groups.iter_mut().find(|group| group.key == key) {
-            Some(group) => group.size += 1,
-            None => groups.push(Group { key, oldest: index, size: 1 }),
+/// Joins the groups that have one key. They come, and stay, in the order of their oldest rows.
+fn grouped<Key: Copy + Eq>(parts: impl Iterator<Item = (Key, Group)>) -> Vec<(Key, Group)> {
+    let mut groups: Vec<(Key, Group)> = Vec::with_capacity(8);
+    for (key, part) in parts {
+        match groups.iter_mut().find(|(other, _)| *other == key) {
+            Some((_, group)) => group.size += part.size,
+            None => groups.push((key, part)),
         }
     }
-    groups.iter().rev().max_by_key(|group| group.size).map(|group| group.oldest)
+    groups
+}
+
+/// A tie goes to the first.
+fn largest<Key>(groups: impl IntoIterator<Item = (Key, Group)>) -> Option<(Key, Group)> {
+    groups.into_iter().min_by_key(|(_, group)| Reverse(group.size))
 }
