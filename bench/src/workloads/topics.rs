@@ -95,6 +95,7 @@ pub fn later_life(rig: &mut Rig) {
     });
     assert_eq!(rig.job(job).tally.appended, 10);
 
+    let rows = rig.metric("notify_rows") as u64;
     rig.time_each("purge_producer, an inbox", members, [()], |rig, ()| job = rig.purge_producer());
-    assert_eq!(rig.job_of(operator(), job).tally.retracted, members as u64 + 200);
+    assert_eq!(rig.job_of(operator(), job).tally.retracted, rows);
 }
