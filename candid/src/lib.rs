@@ -18,7 +18,7 @@ pub use sending::{
     Members, MembersResult, Operation, OperationResult, Outcome, Receipt, SubmitResult, Submitted,
     Tally,
 };
-pub use watching::{CanisterRunway, Project, Runway};
+pub use watching::{Balance, CanisterRunway, Project, Runway};
 
 /// Nanoseconds since 1970, UTC.
 pub type Timestamp = u64;

@@ -13,6 +13,15 @@ pub struct Project {
     pub billing_link: Option<String>,
     /// A canister whose `canister_status` answers for these, such as a blackhole or an SNS root.
     pub status_proxy: Option<Principal>,
+    /// Cycles above the freezing limit at which a canister counts as dry; 165B unless set.
+    pub reserve: Option<u128>,
+}
+
+/// A canister's cycles at one sample.
+#[derive(CandidType, Deserialize, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Balance {
+    pub at: Timestamp,
+    pub cycles: u128,
 }
 
 #[derive(CandidType, Deserialize, Clone, Debug, PartialEq, Eq)]
@@ -20,11 +29,13 @@ pub struct CanisterRunway {
     pub id: Principal,
     pub cycles: Option<u128>,
     pub burn_per_day: Option<u128>,
-    /// When the canister is projected to be unable to run an update.
+    /// When it is projected to be down to its reserve. Absent for one that pays nothing.
     pub dry_at: Option<Timestamp>,
     pub sampled_at: Option<Timestamp>,
     /// Why the last poll failed.
     pub error: Option<String>,
+    /// The last week's samples, oldest first. Only `runway` gives them.
+    pub balances: Option<Vec<Balance>>,
 }
 
 #[derive(CandidType, Deserialize, Clone, Debug, PartialEq, Eq)]

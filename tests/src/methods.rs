@@ -50,6 +50,7 @@ impl Caller<'_> {
         try_update unwatch_project(id: &str) -> Done;
         try_query projects(after: Option<&str>) -> Vec<Runway>;
         try_query runway(producer: &str, id: &str) -> Option<Runway>;
+        try_update assign_canister(canister: Principal, producer: &str) -> Done;
 
         try_update add_delegates(delegates: &[Principal]) -> Done;
         try_update remove_delegates(delegates: &[Principal]) -> Done;

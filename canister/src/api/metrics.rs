@@ -47,6 +47,11 @@ fn encode(store: &Store, now: Timestamp, vitals: Vitals) -> io::Result<Vec<u8>> 
     for (name, value, help) in gauges(store, now, vitals) {
         encoder.encode_gauge(name, value as f64, help)?;
     }
+    if let Some(dry_at) = store.watches.shortest_dry_at() {
+        let seconds = (dry_at.saturating_sub(now) / SECOND) as f64;
+        let help = "Until the first watched canister is dry. Absent while none has a projection.";
+        encoder.encode_gauge("notify_shortest_runway_seconds", seconds, help)?;
+    }
     encoder.encode_gauge("notify_cycles", vitals.cycles as f64, "The canister's balance.")?;
     Ok(encoder.into_inner())
 }

@@ -82,6 +82,8 @@ methods! {
         Operator Removes, SHORT, jobs::clear_strangers, then wake_jobs;
     query producers(after: Option<String>) -> Vec<Producer>, Operator Reads, SHORT, producers::producers;
     query rejects() -> Vec<Reject>, Operator Reads, SHORT, producers::rejects;
+    update assign_canister(canister: Principal, producer: String) -> Done,
+        Operator Changes, SHORT, projects::assign_canister, then sweeps::wake;
     query settings() -> Settings, Operator Reads, SHORT, settings::settings;
     update update_settings(changes: Settings) -> Done,
         Operator Changes, LISTS, settings::update_settings, then wake_all;

@@ -1,81 +1,67 @@
-//! `canister_status` calls whose replies are harmless after an upgrade.
-//!
-//! The CDK's calls give the platform a pointer into the heap to call back with. If notify is
-//! upgraded without being stopped, that pointer lands in a new heap: at worst in another poll,
-//! which would take this canister's balance for its own. These calls give a ticket instead. A ticket
-//! from before an upgrade matches no poll; and should a new build have another function at the
-//! callback's place, the ticket read as an address lies outside the heap, which traps.
-
-use std::cell::Cell;
+//! `canister_status` calls, and what they cost.
 
 use candid::{CandidType, Principal};
+use ic_cdk::api::{cost_call, instruction_counter};
+use ic_cdk::call::{Call, CallFailed, CallRejected, Response};
 
-use super::sweeps;
-use crate::watchdog::schedule::Ticket;
-use crate::watchdog::status::{self, MAX_REPLY_BYTES, Reading, Unread};
+use crate::watchdog::status::{self, Reading, Unread};
 use crate::watchdog::units::Cycles;
 
 const METHOD: &str = "canister_status";
 /// Ample for a proxy on a second subnet to ask a third. Stopping notify waits no longer than this.
 const WAIT_SECONDS: u32 = 60;
 const ARGUMENT_BYTES: u64 = 64;
-const REJECT_BYTES: usize = 1024;
-const BEYOND_THE_HEAP: usize = 0xF000_0000;
-/// More than any one message issues.
-const TICKETS_PER_MESSAGE: usize = 512;
 
-thread_local! {
-    static LAST_TICKET: Cell<usize> = const { Cell::new(0) };
-}
-
-/// Each message raises the canister's version, so this starts past every earlier ticket.
-pub fn start() {
-    LAST_TICKET.set((ic0::canister_version() as usize).wrapping_mul(TICKETS_PER_MESSAGE));
-}
-
-/// What a call holds of the liquid balance while it is in flight: about 42B.
+/// What a call holds of the liquid balance while it is in flight: about 42B, or nothing where
+/// cycles are not paid.
 pub fn deposit() -> Cycles {
-    ic0::cost_call(METHOD.len() as u64, ARGUMENT_BYTES)
+    cost_call(METHOD.len() as u64, ARGUMENT_BYTES)
 }
 
-/// Asks `reader` for the status of `canister`, unless the queue between them is full. The ticket
-/// comes back once, to [`sweeps::answered`] or, if that traps, to [`sweeps::trapped`].
-pub fn ask(reader: Principal, canister: Principal) -> Option<Ticket> {
+pub struct Answer(Result<Response, CallRejected>);
+
+/// Asks `reader` for the status of `canister`. Gives nothing if the call could not be made.
+pub async fn ask(reader: Principal, canister: Principal) -> Option<Answer> {
     #[derive(CandidType)]
     struct Argument {
         canister_id: Principal,
     }
-    let argument =
-        candid::encode_one(Argument { canister_id: canister }).expect("a principal encodes");
-    LAST_TICKET.set(LAST_TICKET.get().wrapping_add(1));
-    let ticket = LAST_TICKET.get() | BEYOND_THE_HEAP;
-    // SAFETY: both functions are entry points that accept any number.
-    unsafe {
-        ic0::call_new(reader.as_slice(), METHOD, on_response, ticket, on_response, ticket);
-        ic0::call_on_cleanup(on_cleanup, ticket);
+    let call = Call::bounded_wait(reader, METHOD).change_timeout(WAIT_SECONDS);
+    match call.with_arg(Argument { canister_id: canister }).await {
+        Ok(reply) => Some(Answer(Ok(reply))),
+        Err(CallFailed::CallRejected(reject)) => Some(Answer(Err(reject))),
+        Err(CallFailed::InsufficientLiquidCycleBalance(_) | CallFailed::CallPerformFailed(_)) => {
+            None
+        }
     }
-    ic0::call_data_append(&argument);
-    ic0::call_with_best_effort_response(WAIT_SECONDS);
-    (ic0::call_perform() == 0).then_some(Ticket(ticket))
 }
 
-extern "C" fn on_response(ticket: usize) {
-    sweeps::answered(Ticket(ticket));
-}
-
-extern "C" fn on_cleanup(ticket: usize) {
-    sweeps::trapped(Ticket(ticket));
-}
-
-/// The response that this message carries. Only as much is copied as a genuine one could need.
-pub fn response(reader: Principal, canister: Principal) -> Result<Reading, Unread> {
-    let code = ic0::msg_reject_code();
-    if code == 0 {
-        let mut reply = vec![0; ic0::msg_arg_data_size().min(MAX_REPLY_BYTES)];
-        ic0::msg_arg_data_copy(&mut reply, 0);
-        return status::read_reply(&reply);
+impl Answer {
+    pub fn read(
+        &self,
+        reader: Principal,
+        canister: Principal,
+        reserve: Cycles,
+    ) -> Result<Reading, Unread> {
+        match &self.0 {
+            Ok(reply) => status::read_reply(reply, reserve),
+            Err(reject) => Err(status::read_reject(
+                reader,
+                canister,
+                reject.raw_reject_code(),
+                reject.reject_message(),
+            )),
+        }
     }
-    let mut message = vec![0; ic0::msg_reject_msg_size().min(REJECT_BYTES)];
-    ic0::msg_reject_msg_copy(&mut message, 0);
-    Err(status::read_reject(reader, canister, code, &String::from_utf8_lossy(&message)))
+
+    /// What the poll has cost so far, at the prices of a subnet of 13 nodes.
+    pub fn cycles(&self) -> u64 {
+        const CALL_AND_CALLBACK: u64 = 5_260_000;
+        const BYTE: u64 = 1000;
+        let bytes = self
+            .0
+            .as_ref()
+            .map_or_else(|reject| reject.reject_message().len(), |reply| reply.len());
+        CALL_AND_CALLBACK + BYTE * (ARGUMENT_BYTES + bytes as u64) + instruction_counter()
+    }
 }

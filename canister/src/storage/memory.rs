@@ -51,6 +51,9 @@ pub enum RegionId {
     Leavers = 32,
     Ledgers = 33,
     Submitted = 34,
+    Watchers = 35,
+    WatchQueue = 36,
+    WatchDates = 37,
 }
 const REGIONS: u8 = 64;
 

@@ -2,6 +2,7 @@
 
 mod cleaning;
 mod collisions;
+mod layers;
 mod model;
 mod quiet_hours;
 mod walks;

@@ -1,140 +1,79 @@
-//! Decides who is warned about a project, and when a warning is taken back (rules 6.4 to 6.6).
+//! When one canister's alarm for one threshold is raised, and when it is taken back (rule 6.5).
 
 use candid::Principal;
 use notify_types::Timestamp;
-use serde::{Deserialize, Serialize};
 
-use super::outlook::Outlook;
-use crate::model::time::DAY;
+use super::outlook::{self, confirmed_dry_at, is_topped_up};
+use crate::model::time::{DAY, HOUR};
+use crate::storage::watches::records::{Alarm, Outlook};
 
-const REARM_AFTER: Timestamp = 7 * DAY;
-const REPORT_FAILURE_AFTER: Timestamp = DAY;
-const REPORT_FAILURE_EVERY: Timestamp = 7 * DAY;
+/// The threshold of a canister that is dry.
+pub const DRY: u32 = 0;
+/// More than a daily top-up moves runway.
+const DAILY_SWING: u64 = 30 * HOUR;
+/// Longer than any reading that is passing.
+const DISPROVED_AFTER: u64 = 8 * HOUR;
+const OUTLIVED_AFTER: u64 = 7 * DAY;
 
 pub type Outlooks = [(Principal, Outlook)];
 
-#[derive(Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Eq)]
-struct Fired {
-    #[serde(rename = "d")]
-    days: u32,
-    #[serde(rename = "a")]
-    above_since: Option<Timestamp>,
+/// The alarms that follow from `old` now, by canister and then highest threshold first.
+/// `thresholds` are highest first.
+pub fn update(
+    old: &[Alarm],
+    now: Timestamp,
+    outlooks: &Outlooks,
+    thresholds: &[u32],
+) -> Vec<Alarm> {
+    let levels = thresholds.iter().copied().chain((!thresholds.is_empty()).then_some(DRY));
+    let mut alarms = Vec::new();
+    for (canister, outlook) in outlooks {
+        let Some(dry_at) = confirmed_dry_at(outlook, now) else { continue };
+        let (runway, topped_up) = (dry_at.saturating_sub(now), is_topped_up(outlook));
+        let own: Vec<_> = old.iter().filter(|alarm| alarm.canister == *canister).copied().collect();
+        for days in levels.clone() {
+            let Some(mut alarm) = own.iter().copied().find(|alarm| alarm.days == days) else {
+                alarms.extend((runway <= length(days)).then(|| raised(*canister, days)));
+                continue;
+            };
+            // Whoever heeded the warning of a lower threshold needs none of this one.
+            alarm.announced |= topped_up && own.iter().any(|low| low.days < days && low.announced);
+            alarms.extend(follow(alarm, now, runway, outlook));
+        }
+    }
+    alarms
 }
 
-#[derive(Serialize, Deserialize, Clone, Debug, Default, PartialEq, Eq)]
-pub struct Alarms {
-    #[serde(rename = "f")]
-    fired: Vec<Fired>,
-    /// The admins who have had the standing warning.
-    #[serde(rename = "w")]
-    warned: Vec<Principal>,
-    /// While a threshold is fired, the canister that last had the shortest runway. Only its top-up
-    /// re-arms, or another's daily refill would undo the hysteresis.
-    #[serde(rename = "s")]
-    shortest: Option<Principal>,
-    #[serde(rename = "r")]
-    failure_reported_at: Option<Timestamp>,
+fn raised(canister: Principal, days: u32) -> Alarm {
+    let (announced, muffled) = (false, false);
+    Alarm { canister, days, announced, muffled, above_since: None, well_above_since: None }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Action {
-    Warn { days: u32, canister: Principal, admins: Vec<Principal> },
-    Retract { days: u32 },
-    ReportFailure { canisters: Vec<Principal> },
-    RetractFailure,
-}
+fn follow(mut alarm: Alarm, now: Timestamp, runway: u64, outlook: &Outlook) -> Option<Alarm> {
+    let threshold = length(alarm.days);
+    let margin = (threshold / 10).max(6 * HOUR);
+    let since = |holds: bool, since: Option<Timestamp>| holds.then(|| since.unwrap_or(now));
+    alarm.above_since = since(runway > threshold, alarm.above_since);
+    alarm.well_above_since = since(runway >= threshold + margin, alarm.well_above_since);
+    // `runway` gives a dip the benefit of the doubt, and so a high reading too.
+    let is_well_above = outlook::dry_at(outlook).is_none_or(|at| at >= now + threshold + margin);
+    let is_lasting =
+        |since| is_topped_up(outlook) || alarm.muffled || now - since >= DISPROVED_AFTER;
+    let has_recovered = is_well_above && alarm.well_above_since.is_some_and(is_lasting);
 
-impl Alarms {
-    /// What to do, now that each of the project's canisters has been polled.
-    pub fn review(
-        &mut self,
-        now: Timestamp,
-        outlooks: &Outlooks,
-        admins: &[Principal],
-        thresholds: &[u32],
-    ) -> Vec<Action> {
-        let mut actions = Vec::new();
-        let projections =
-            outlooks.iter().filter_map(|(id, outlook)| Some((outlook.confirmed_dry_at(now)?, *id)));
-        if let Some((dry_at, canister)) = projections.min() {
-            let runway = dry_at.saturating_sub(now);
-            let topped_up = outlooks
-                .iter()
-                .any(|(id, outlook)| Some(*id) == self.shortest && outlook.topped_up());
-            actions = self.rearm(now, runway, topped_up, thresholds);
-            actions.extend(self.fire(runway, canister, admins, thresholds));
-            self.shortest = (!self.fired.is_empty()).then_some(canister);
-        }
-        actions.extend(self.review_failures(now, outlooks));
-        actions
+    if alarm.above_since.is_some_and(|since| now - since >= OUTLIVED_AFTER)
+        || (has_recovered && runway >= threshold + DAILY_SWING)
+    {
+        return None;
     }
-
-    fn rearm(
-        &mut self,
-        now: Timestamp,
-        runway: u64,
-        topped_up: bool,
-        thresholds: &[u32],
-    ) -> Vec<Action> {
-        let rearmed = self.fired.extract_if(.., |fired| {
-            let threshold = length(fired.days);
-            fired.above_since = (runway > threshold).then(|| fired.above_since.unwrap_or(now));
-            (topped_up && runway >= threshold + threshold / 10)
-                || fired.above_since.is_some_and(|since| now - since >= REARM_AFTER)
-                || !thresholds.contains(&fired.days)
-        });
-        rearmed.map(|fired| Action::Retract { days: fired.days }).collect()
+    // Daily top-ups take a canister back and forth across a threshold. It is news when they stop.
+    if alarm.muffled && runway <= threshold - DAILY_SWING.min(threshold / 2) {
+        return Some(raised(alarm.canister, alarm.days));
     }
-
-    fn fire(
-        &mut self,
-        runway: u64,
-        canister: Principal,
-        admins: &[Principal],
-        thresholds: &[u32],
-    ) -> Option<Action> {
-        let crossed = thresholds.iter().copied().filter(|&days| runway <= length(days));
-        let lowest = crossed.clone().min()?;
-        for days in crossed {
-            if self.fired.iter().all(|fired| fired.days != days) {
-                self.fired.push(Fired { days, above_since: None });
-                if days == lowest {
-                    self.warned.clear();
-                }
-            }
-        }
-        let unwarned: Vec<_> =
-            admins.iter().copied().filter(|admin| !self.warned.contains(admin)).collect();
-        self.warned = admins.to_vec();
-        (!unwarned.is_empty()).then_some(Action::Warn { days: lowest, canister, admins: unwarned })
-    }
-
-    /// One row covers all the project's unreadable canisters, so a proxy that fails floods no inbox.
-    fn review_failures(&mut self, now: Timestamp, outlooks: &Outlooks) -> Option<Action> {
-        let (canisters, due_times): (Vec<_>, Vec<_>) = outlooks
-            .iter()
-            .filter_map(|(id, outlook)| {
-                Some((*id, outlook.failure.as_ref()?.since + REPORT_FAILURE_AFTER))
-            })
-            .filter(|&(_, due)| due <= now)
-            .unzip();
-        let Some(latest_due) = due_times.into_iter().max() else {
-            return self.failure_reported_at.take().map(|_| Action::RetractFailure);
-        };
-        if self
-            .failure_reported_at
-            .is_some_and(|at| latest_due <= at && now < at + REPORT_FAILURE_EVERY)
-        {
-            return None;
-        }
-        self.failure_reported_at = Some(now);
-        Some(Action::ReportFailure { canisters })
-    }
+    alarm.muffled |= has_recovered;
+    Some(alarm)
 }
 
 fn length(days: u32) -> u64 {
     u64::from(days) * DAY
 }
-
-#[cfg(test)]
-mod tests;

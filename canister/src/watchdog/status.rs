@@ -1,21 +1,23 @@
 //! What a `canister_status` reply says about a canister's cycles (rule 6.2).
 
-use candid::{CandidType, DecoderConfig, Principal};
+use candid::{CandidType, DecoderConfig, Principal, Reserved};
 use notify_types::text::{clean_title, cut};
 use serde::Deserialize;
 
 use super::units::{Cycles, SECONDS_PER_DAY, scale};
 
 /// A genuine reply takes about 500 bytes, and 6,000 with every list in the settings full.
-pub const MAX_REPLY_BYTES: usize = 32 * 1024;
+const MAX_REPLY_BYTES: usize = 32 * 1024;
 /// Candid's measure of decoding work. Skipping a field that notify does not read counts 50-fold.
 const DECODING_QUOTA: usize = 2_000_000;
 const SKIPPING_QUOTA: usize = 40_000;
 const MOST_TYPES: usize = 100;
+const REJECT_BYTES: usize = 1024;
 pub const CAUSE_BYTES: usize = 300;
 
-/// What an update needs above the freezing limit before it can start.
-const UPDATE_PREPAYMENT: Cycles = 40_000_000_000;
+/// What a 64-bit canister, as Motoko's are, needs above its freezing limit to start an update and
+/// make one call from it, on a subnet of 13 nodes.
+pub const DEFAULT_RESERVE: Cycles = 165_000_000_000;
 const DEFAULT_FREEZING_SECONDS: u128 = 30 * SECONDS_PER_DAY as u128;
 
 // Prices a second on a subnet of 13 nodes.
@@ -26,8 +28,9 @@ const PRICE_OF_COMPUTE_PERCENT: Cycles = 10_000_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reading {
     pub cycles: Cycles,
-    /// What can be burnt before the canister is dry.
-    pub spendable: Cycles,
+    /// The balance at which the canister is dry.
+    pub floor: Cycles,
+    /// Zero for a canister that pays nothing, as on a cloud engine.
     pub idle_per_day: Cycles,
 }
 
@@ -46,6 +49,7 @@ struct Status {
     reserved_cycles: Option<Cycles>,
     idle_cycles_burned_per_day: Option<Cycles>,
     memory_size: Option<u128>,
+    module_hash: Option<Reserved>,
     settings: Option<Settings>,
 }
 
@@ -57,18 +61,22 @@ struct Settings {
     compute_allocation: Option<u128>,
 }
 
-impl From<Status> for Reading {
-    fn from(status: Status) -> Self {
-        let settings = status.settings.unwrap_or_default();
-        let idle_per_day = status.idle_cycles_burned_per_day.unwrap_or_else(|| {
-            let bytes = status.memory_size.max(settings.memory_allocation);
+impl Status {
+    fn reading(self, reserve: Cycles) -> Reading {
+        let settings = self.settings.unwrap_or_default();
+        let idle_per_day = self.idle_cycles_burned_per_day.unwrap_or_else(|| {
+            // A canister that pays is uninstalled when its balance reaches zero.
+            if self.cycles == 0 && self.module_hash.is_some() {
+                return 0;
+            }
+            let bytes = self.memory_size.max(settings.memory_allocation);
             idle_burn_per_day(bytes.unwrap_or(0), settings.compute_allocation.unwrap_or(0))
         });
         let freezing_seconds = settings.freezing_threshold.unwrap_or(DEFAULT_FREEZING_SECONDS);
         let freezing_limit = scale(idle_per_day, freezing_seconds, SECONDS_PER_DAY);
-        let locked = freezing_limit.saturating_sub(status.reserved_cycles.unwrap_or(0));
-        let spendable = status.cycles.saturating_sub(locked).saturating_sub(UPDATE_PREPAYMENT);
-        Self { cycles: status.cycles, spendable, idle_per_day }
+        let locked = freezing_limit.saturating_sub(self.reserved_cycles.unwrap_or(0));
+        let floor = if idle_per_day == 0 { 0 } else { locked.saturating_add(reserve) };
+        Reading { cycles: self.cycles, floor, idle_per_day }
     }
 }
 
@@ -79,7 +87,8 @@ pub fn idle_burn_per_day(bytes: u128, compute_percent: u128) -> Cycles {
     scale(bytes, PRICE_OF_GIB * day, 1u32 << 30).saturating_add(fixed.saturating_mul(day))
 }
 
-pub fn read_reply(reply: &[u8]) -> Result<Reading, Unread> {
+pub fn read_reply(reply: &[u8], reserve: Cycles) -> Result<Reading, Unread> {
+    let reply = &reply[..reply.len().min(MAX_REPLY_BYTES)];
     let mut config = DecoderConfig::new();
     config
         .set_decoding_quota(DECODING_QUOTA)
@@ -87,7 +96,7 @@ pub fn read_reply(reply: &[u8]) -> Result<Reading, Unread> {
         .set_max_type_len(MOST_TYPES)
         .set_full_error_message(false);
     match candid::utils::decode_one_with_config::<Status>(reply, &config) {
-        Ok(status) => Ok(status.into()),
+        Ok(status) => Ok(status.reading(reserve)),
         Err(_) => Err(Unread { cause: "the reply is not a canister status".into(), dry: false }),
     }
 }
@@ -95,6 +104,7 @@ pub fn read_reply(reply: &[u8]) -> Result<Reading, Unread> {
 /// The platform has no reject code for a lack of cycles, so this goes by its words. From a proxy they
 /// must name `canister`, since it may be the proxy that has run out.
 pub fn read_reject(reader: Principal, canister: Principal, code: u32, message: &str) -> Unread {
+    let message = &message[..message.floor_char_boundary(REJECT_BYTES)];
     let name = match code {
         1 => "SYS_FATAL",
         2 => "SYS_TRANSIENT",
@@ -118,11 +128,11 @@ mod tests {
     const B: Cycles = 1_000_000_000;
 
     fn read(text: &str) -> Result<Reading, Unread> {
-        read_reply(&candid_parser::parse_idl_args(text).unwrap().to_bytes().unwrap())
+        read_reply(&candid_parser::parse_idl_args(text).unwrap().to_bytes().unwrap(), 40 * B)
     }
 
     fn status(cycles: Cycles, idle: Cycles, freezing_days: u128, reserved: Cycles) -> Reading {
-        Reading::from(Status {
+        let status = Status {
             cycles,
             reserved_cycles: Some(reserved),
             idle_cycles_burned_per_day: Some(idle),
@@ -131,25 +141,25 @@ mod tests {
                 ..Settings::default()
             }),
             ..Status::default()
-        })
+        };
+        status.reading(40 * B)
     }
 
     #[test]
     fn the_freezing_threshold_is_seconds_of_idle_burn_and_not_cycles() {
-        assert_eq!(status(1000 * B, 10 * B, 30, 0).spendable, 660 * B);
-        assert_eq!(status(1000 * B, 10 * B, 96, 0).spendable, 0);
+        assert_eq!(status(1000 * B, 10 * B, 30, 0).floor, 340 * B);
     }
 
     #[test]
     fn reserved_cycles_cover_the_freezing_limit_and_no_more() {
-        assert_eq!(status(1000 * B, 10 * B, 30, 100 * B).spendable, 760 * B);
-        assert_eq!(status(1000 * B, 10 * B, 30, 5000 * B).spendable, 960 * B);
+        assert_eq!(status(1000 * B, 10 * B, 30, 100 * B).floor, 240 * B);
+        assert_eq!(status(1000 * B, 10 * B, 30, 5000 * B).floor, 40 * B);
     }
 
     #[test]
     fn products_past_64_bits_are_exact_and_past_128_saturate() {
-        assert_eq!(status(1 << 100, 1 << 70, 32, 0).spendable, (1 << 100) - (1 << 75) - 40 * B);
-        assert_eq!(status(u128::MAX, u128::MAX, 1 << 100, 0).spendable, 0);
+        assert_eq!(status(1 << 100, 1 << 70, 32, 0).floor, (1 << 75) + 40 * B);
+        assert_eq!(status(u128::MAX, u128::MAX, 1 << 100, 0).floor, u128::MAX);
         assert_eq!(idle_burn_per_day(u128::MAX, u128::MAX), u128::MAX);
     }
 
@@ -162,8 +172,16 @@ mod tests {
                 compute_allocation = 1 : nat } })",
         );
         let idle_per_day = (2 * 317_500 + 10_000_000 + 10_000) * 86_400;
-        let spendable = 90_000 * B - idle_per_day - 40 * B;
-        assert_eq!(reading, Ok(Reading { cycles: 90_000 * B, spendable, idle_per_day }));
+        let floor = idle_per_day + 40 * B;
+        assert_eq!(reading, Ok(Reading { cycles: 90_000 * B, floor, idle_per_day }));
+    }
+
+    #[test]
+    fn a_canister_that_pays_nothing_needs_no_reserve_but_an_uninstalled_one_is_dry() {
+        let free = Reading { cycles: 0, floor: 0, idle_per_day: 0 };
+        assert_eq!(status(0, 0, 30, 0), free);
+        assert_eq!(read("(record { cycles = 0 : nat; module_hash = opt blob \"ab\" })"), Ok(free));
+        assert!(read("(record { cycles = 0 : nat; module_hash = null })").unwrap().floor > 0);
     }
 
     #[test]
@@ -172,7 +190,7 @@ mod tests {
             "(record { cycles = 1_000_000_000_000 : nat; idle_cycles_burned_per_day = opt (1_000_000_000 : nat);
                 reserved_cycles = null; settings = record { freezing_threshold = null } })",
         );
-        assert_eq!(reading.unwrap().spendable, 930 * B);
+        assert_eq!(reading.unwrap().floor, 70 * B);
     }
 
     #[test]
@@ -192,12 +210,12 @@ mod tests {
     #[test]
     fn garbage_and_decoding_bombs_are_no_reading() {
         assert!(read("(record { balance = 5 : nat })").is_err());
-        assert!(read_reply(b"").is_err());
+        assert!(read_reply(b"", 0).is_err());
         // Nulls take no bytes, so the message ends with their number: make that 2^35.
         let harmless = candid::encode_args((Status::default(), Vec::<()>::new())).unwrap();
-        assert!(read_reply(&harmless).is_ok());
+        assert!(read_reply(&harmless, 0).is_ok());
         let bomb = [&harmless[..harmless.len() - 1], &[0x80; 5], &[1]].concat();
-        assert!(read_reply(&bomb).is_err());
+        assert!(read_reply(&bomb, 0).is_err());
     }
 
     #[test]

@@ -88,6 +88,7 @@ fn a_project_a_canister_or_an_admin_that_always_traps_blocks_no_other() {
     for _ in 0..3 {
         sweep(&world);
     }
+    world.tick_until("the others are warned", || world.user(1).rows().len() == 2);
     let mut warned = subjects(world.user(1));
     warned.sort();
     assert_eq!(warned, ["c:30", "d:30"]);

@@ -23,7 +23,7 @@ fn notify_warns_its_alert_recipients_and_takes_it_back_after_a_top_up() {
     assert_eq!(world.operator().rows(), []);
 
     world.pic.add_cycles(world.notify, T);
-    world.advance(HOUR);
+    world.advance(2 * HOUR);
     assert_eq!(world.user(1).rows(), []);
 }
 
@@ -46,7 +46,22 @@ fn it_counts_itself_dry_where_it_can_no_longer_poll() {
         let (world, polled) = polled_with(liquid);
         let row = world.operator().rows().remove(0);
         assert_eq!((row.subject_ref.as_deref(), row.level), (Some("notify:3"), Level::Urgent));
-        assert_eq!((polled, row.body.unwrap().contains("is out of cycles")), (polls, is_dry));
+        assert_eq!((polled, row.body.unwrap().contains("is dry as of")), (polls, is_dry));
         assert_eq!(world.metric("notify_unreadable_canisters"), 0, "no canister is blamed");
+    }
+}
+
+#[test]
+fn near_its_end_it_rests_and_after_a_top_up_it_goes_on() {
+    for liquid in [30 * B, 60 * B, 100 * B] {
+        let (world, polled) = polled_with(liquid);
+        let spent =
+            world.cycles_spent_if_any(&[world.notify], || world.advance_in_steps(6 * HOUR, MINUTE));
+        assert!(polled == 0 && spent < B / 2, "with {liquid} it spent {spent}");
+
+        world.pic.add_cycles(world.notify, 10 * T);
+        let since = world.now();
+        world.advance_in_steps(HOUR, 10 * MINUTE);
+        assert_all_sampled(&world, since, Proxy::CYCLES, 3);
     }
 }

@@ -9,8 +9,10 @@ fn watching_again_keeps_the_history_of_the_canisters_that_stay() {
     cloud(&world);
     let proxy = Proxy::install(&world);
     watch(&world, proxy.project("shop", 0..2));
-    proxy.report(Proxy::CYCLES - T, 100);
-    sweep(&world);
+    for hour in 1..=3 {
+        proxy.report(Proxy::CYCLES - hour * T, 100);
+        sweep(&world);
+    }
     let learnt = canisters_of(&world, "shop")[1].burn_per_day;
     assert!(learnt.unwrap().abs_diff(24 * T) < T / 10);
 
@@ -40,6 +42,8 @@ fn a_principal_named_twice_counts_once_and_a_refusal_changes_nothing() {
     }
     assert_eq!(cloud.projects(None)[0].project, shop);
     assert_eq!(world.metric("notify_watched_canisters"), 1);
+    cloud.watch_project(Project { billing_link: Some(String::new()), ..shop }).unwrap();
+    assert_eq!(cloud.projects(None)[0].project.billing_link, None);
 }
 
 #[test]
@@ -75,7 +79,7 @@ fn a_producer_watches_ten_thousand_canisters_and_can_list_the_longest_of_them() 
     let one_more = || cloud.watch_project(project("more", imaginary(0..1)));
     assert!(matches!(one_more(), Err(Error::AtCapacity { what }) if what.contains("10000")));
     cloud.watch_project(longest(7)).unwrap();
-    world.register("other").watch_project(proxy.project("more", 0..1)).unwrap();
+    world.register("other").watch_project(proxy.project("more", 1..2)).unwrap();
 
     world.tick_until("all have failed", || world.metric("notify_unreadable_canisters") == 10_001);
     let page = cloud.update_raw("projects", candid::encode_one(None::<String>).unwrap()).unwrap();

@@ -18,7 +18,7 @@ fn the_first_sample_projects_idle_burn_down_to_the_freezing_limit() {
         let (cycles, burn) = (seen.cycles.unwrap(), seen.burn_per_day.unwrap());
         assert!(cycles.abs_diff(world.pic.cycle_balance(canister)) < B);
         assert!(burn.abs_diff(idle) < idle / 100, "{burn} for {idle}");
-        let seconds = (cycles - 1000 * burn - 40 * B) * 86_400 / burn;
+        let seconds = (cycles - 1000 * burn - 165 * B) * 86_400 / burn;
         assert_eq!(seen.dry_at.unwrap() - seen.sampled_at.unwrap(), seconds as u64 * nanos(SECOND));
     }
 }
@@ -69,7 +69,7 @@ fn a_stopped_canister_is_read_and_a_frozen_one_is_dry() {
     assert_eq!(world.user(1).runway("cloud", "shop").unwrap().dry_at, seen[1].dry_at);
     assert_eq!(subjects(world.user(1)), ["shop:3"]);
     let body = world.user(1).rows().remove(0).body.unwrap();
-    assert!(body.contains("is out of cycles") && body.contains(&frozen.to_text()), "{body}");
+    assert!(body.contains("is dry as of") && body.contains(&frozen.to_text()), "{body}");
 }
 
 #[test]
@@ -98,10 +98,11 @@ fn a_deleted_canister_is_reported_after_a_day_and_then_weekly() {
         );
         assert!(row.body.unwrap().contains("DESTINATION_INVALID"));
     }
+    let first = only_row(world.user(1)).id;
     world.advance_in_steps(6 * DAY + 12 * HOUR, 12 * HOUR);
-    assert_eq!(world.user(1).rows()[0].count, 1);
+    assert_eq!(only_row(world.user(1)).id, first);
     world.advance_in_steps(DAY, 12 * HOUR);
-    assert_eq!(world.user(1).rows()[0].count, 2);
+    assert!(only_row(world.user(1)).id > first);
 
     watch(&world, project("shop", vec![kept]));
     assert_eq!((world.user(1).rows(), world.metric("notify_unreadable_canisters")), (vec![], 0));

@@ -10,6 +10,9 @@ use pocket_ic::{CanisterSettings, query_candid_as, update_candid_as};
 pub const B: u128 = 1_000_000_000;
 pub const T: u128 = 1000 * B;
 
+/// Rows are sent by a timer, after the poll that calls for them.
+const ROUNDS_TO_TELL: usize = 2;
+
 /// The producer "cloud", which may send urgent rows.
 pub fn cloud(world: &World) -> Caller<'_> {
     let args = ProducerArgs::new("cloud", owner("cloud"));
@@ -24,7 +27,7 @@ pub fn project(id: &str, canisters: Vec<Principal>) -> Project {
         admins: vec![user(1)],
         canisters,
         billing_link: Some(format!("https://cloud.example/{id}/billing")),
-        status_proxy: None,
+        ..Project::default()
     }
 }
 
@@ -49,11 +52,12 @@ pub fn manage(
 }
 
 /// Leaves notify this many liquid cycles. That makes any more memory unaffordable, so the first
-/// rows, which need some, are sent beforehand.
+/// rows and the first deletion, which need some, come beforehand.
 pub fn drain(world: &World, cycles: u128) {
     let sender = world.register("first");
     sender.send(user(8), event("first", "of its own"));
     sender.fan_out(Audience::Recipients(users([8, 9])), event("first", "shared")).unwrap();
+    sender.retract(Audience::Recipients(users([8])), "of its own").unwrap();
     world.settle_idle_fees();
     world.leave_liquid(world.notify, cycles);
 }
@@ -78,6 +82,7 @@ pub fn watch(world: &World, project: Project) -> Vec<CanisterRunway> {
     world.caller(owner("cloud")).watch_project(project).unwrap();
     world.ticks(3);
     world.tick_until("each canister is polled", || canisters_of(world, &id).iter().all(is_polled));
+    world.ticks(ROUNDS_TO_TELL);
     canisters_of(world, &id)
 }
 
@@ -92,6 +97,7 @@ pub fn sweep(world: &World) {
 pub fn await_sweep(world: &World, begun: Timestamp) {
     let ended = || world.metric("notify_last_sweep_timestamp_seconds");
     world.tick_until("the sweep has ended", || ended() >= u128::from(begun / nanos(SECOND)));
+    world.ticks(ROUNDS_TO_TELL);
 }
 
 /// The subject of each row, oldest first. None may have been sent twice.
@@ -136,6 +142,13 @@ impl<'w> Proxy<'w> {
         self.answer(Answer::Status { cycles, idle_per_day: cycles / days });
     }
 
+    /// Reports a balance of one of the [`imaginary`] canisters, whatever the others have.
+    pub fn report_of(&self, number: u32, cycles: u128, idle_per_day: u128) {
+        let args = (imaginary(number..number + 1)[0], Answer::Status { cycles, idle_per_day });
+        update_candid_as::<_, ()>(&self.world.pic, self.id, operator(), "answer_for", args)
+            .unwrap();
+    }
+
     pub fn answer(&self, answer: Answer) {
         update_candid_as::<_, ()>(&self.world.pic, self.id, operator(), "answer", (answer,))
             .unwrap();
@@ -171,6 +184,13 @@ impl<'w> Proxy<'w> {
             self.world.caller(owner("cloud")).watch_project(project).unwrap();
         }
     }
+}
+
+/// The only row of an inbox.
+#[track_caller]
+pub fn only_row(reader: Caller) -> Notification {
+    let [row] = reader.rows().try_into().expect("exactly one row");
+    row
 }
 
 /// All the projects of "cloud", by a walk of its pages.

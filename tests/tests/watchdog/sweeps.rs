@@ -1,5 +1,7 @@
 //! Rule 6.1: sweeps at scale, beside slow proxies, and with few cycles.
 
+use pocket_ic::CreateCanisterParams;
+
 use crate::support::*;
 
 #[test]
@@ -14,11 +16,9 @@ fn a_sweep_of_ten_thousand_outlives_upgrades_and_ends_within_its_hour() {
 
     world.jump(HOUR);
     let begun = world.now();
-    for (asked, stopping) in [(13_000, true), (16_000, false)] {
+    for asked in [13_000, 16_000] {
         world.tick_until("the sweep has gone on", || proxy.asked() > asked);
-        if stopping {
-            world.stop(world.notify);
-        }
+        world.stop(world.notify);
         assert!(proxy.asked() < asked + 3000, "the sweep went on too far");
         world.upgrade();
         world.restart(world.notify);
@@ -28,26 +28,6 @@ fn a_sweep_of_ten_thousand_outlives_upgrades_and_ends_within_its_hour() {
     assert_all_sampled(&world, begun, Proxy::CYCLES - B, 10_000);
     assert!(proxy.asked() <= 20_800, "only unfinished projects are polled again");
     assert!(heap < 2 << 20, "the heap grew to {heap}");
-}
-
-#[test]
-fn replies_from_before_an_upgrade_are_not_taken_for_those_of_later_polls() {
-    let world = World::new();
-    cloud(&world);
-    let proxy = Proxy::install(&world);
-    proxy.report(Proxy::CYCLES, 1);
-    proxy.hold(true);
-    proxy.watch_hundreds(0..1);
-    world.tick_until("the proxy is asked", || proxy.asked() == 100);
-    proxy.report(7 * T, 100);
-    for asked in [200, 300] {
-        world.upgrade();
-        world.tick_until("the proxy is asked again", || proxy.asked() == asked);
-    }
-    proxy.hold(false);
-    await_sweep(&world, world.now());
-    assert_all_sampled(&world, START, 7 * T, 100);
-    assert_eq!((world.user(1).rows(), world.metric("notify_stalls_total")), (vec![], 0));
 }
 
 #[test]
@@ -103,6 +83,51 @@ fn a_proxy_that_hangs_holds_up_no_other_and_times_out() {
     await_sweep(&world, begun);
     assert_eq!(world.metric("notify_unreadable_canisters"), 400);
     assert!(canisters_of(&world, "p3")[99].error.as_ref().unwrap().starts_with("SYS_UNKNOWN"));
+}
+
+#[test]
+fn ten_thousand_hung_polls_hold_up_no_other_producer_even_on_two_trillion_cycles() {
+    let mut world = World::new();
+    let params = CreateCanisterParams { cycles: Some(2 * T), settings: None, placement: None };
+    world.notify = world.pic.create_canister_with_params(Some(operator()), params).unwrap();
+    let arg = candid::encode_one(None::<Settings>).unwrap();
+    world.pic.install_canister(world.notify, wasm("notify"), arg, Some(operator()));
+    let (cloud, hog) = (cloud(&world), world.register("hog"));
+    let healthy = Proxy::install(&world);
+    watch(&world, healthy.project("shop", 0..10));
+    let hung = [(); 40].map(|()| Proxy::install(&world));
+    hung.iter().for_each(|proxy| proxy.hold(true));
+    for (n, proxy) in (1..=100).zip(hung.iter().cycle()) {
+        hog.watch_project(proxy.project(&n.to_string(), 100 * n..100 * (n + 1))).unwrap();
+    }
+
+    for _ in 0..2 {
+        world.jump(HOUR);
+        let begun = world.now();
+        world.advance_in_steps(2 * MINUTE, 61 * SECOND);
+        assert_all_sampled(&world, begun, Proxy::CYCLES, 10);
+    }
+    cloud.watch_project(healthy.project("new", 10..11)).unwrap();
+    world.advance_in_steps(2 * MINUTE, 61 * SECOND);
+    assert!(canisters_of(&world, "new")[0].sampled_at.is_some());
+    assert!(hung.iter().map(Proxy::asked).sum::<u64>() < 1000, "the hog's sweep is far from over");
+}
+
+#[test]
+fn polls_are_billed_to_their_producer_and_go_on_past_its_quota() {
+    let world = World::new();
+    let quota = Some(Quota { cycles_per_day: Some(200_000_000), bytes_per_day: None });
+    world.register_with(ProducerArgs { quota, ..ProducerArgs::new("cloud", owner("cloud")) });
+    let proxy = Proxy::install(&world);
+    watch(&world, proxy.project("shop", 0..100));
+    let used = || u128::from(world.operator().producers(None)[0].used_today.cycles);
+    let (before, since) = (used(), world.now());
+    assert!(before > 200_000_000);
+    proxy.report(Proxy::CYCLES, 20);
+    let spent = world.cycles_spent(&[world.notify], || sweep(&world));
+    assert!((used() - before).abs_diff(spent) < spent / 10, "{} for {spent}", used() - before);
+    assert_all_sampled(&world, since, Proxy::CYCLES, 100);
+    assert_eq!(subjects(world.user(1)), ["shop:30"]);
 }
 
 #[test]

@@ -23,7 +23,7 @@ fn canisters_that_burn_warn_each_admin_three_times_and_again_after_a_top_up() {
         let status = world.status(canisters[0]);
         let [cycles, idle] = [status.cycles, status.idle_cycles_burned_per_day]
             .map(|nat| u128::try_from(nat.0).unwrap());
-        (cycles - 30 * idle - 40 * B) as f64 / (24 * HOURLY_BURN + idle) as f64
+        (cycles - 30 * idle - 165 * B) as f64 / (24 * HOURLY_BURN + idle) as f64
     };
     let burn_down_to = |days: f64| {
         for _ in 0..((days_left() - days) * 24.0).ceil() as u32 {
@@ -60,13 +60,13 @@ fn canisters_that_burn_warn_each_admin_three_times_and_again_after_a_top_up() {
         ]
     );
     let dry_at = world.now() + (days_left() * nanos(DAY) as f64) as u64;
-    for (row, advice) in rows.iter().zip([" now.", " soon.", " before then."]) {
+    for (row, advice) in rows.iter().zip([" now:", " soon:", " before then:"]) {
         assert_eq!((&row.producer[..], &row.kind[..]), ("cloud", "cycle_runway"));
         assert_eq!(row.link.as_deref(), Some("https://cloud.example/proxied/billing"));
         assert_eq!(datum(row, "canister"), canisters[1].to_text());
         assert!(datum(row, "dry_at").parse::<u64>().unwrap().abs_diff(dry_at) < nanos(2 * HOUR));
         let body = row.body.as_ref().unwrap();
-        for fact in ["Project proxied", datum(row, "canister"), datum(row, "dry_on"), advice] {
+        for fact in ["Project proxied", datum(row, "canister"), advice] {
             assert!(body.contains(fact), "{body}");
         }
     }
@@ -74,7 +74,7 @@ fn canisters_that_burn_warn_each_admin_three_times_and_again_after_a_top_up() {
     for canister in canisters {
         world.pic.add_cycles(canister, 13 * 24 * HOURLY_BURN);
     }
-    burn_down_to(15.5);
+    burn_down_to(15.6);
     assert_warned_of(&[30]);
     burn_down_to(13.8);
     assert_warned_of(&[30, 14]);
@@ -104,40 +104,107 @@ fn a_fired_threshold_stays_quiet_through_dismissal_upgrade_and_watching_again() 
     watch(&world, proxy.project("shop", 0..1));
     assert_eq!(world.user(1).dismiss(&[world.user(1).rows()[0].id], None).changed, 1);
     world.upgrade();
-    watch(&world, Project { admins: users([1, 2]), ..proxy.project("shop", 0..2) });
+    watch(&world, Project { admins: users([1, 2]), ..proxy.project("shop", 0..1) });
     assert_eq!(subjects(world.user(2)), ["shop:14"], "a new admin gets the standing warning");
     world.advance(5 * HOUR);
     assert_eq!((world.user(1).rows().len(), subjects(world.user(2)).len()), (0, 1));
 }
 
 #[test]
-fn a_dip_that_the_next_sample_undoes_warns_no_one() {
+fn a_row_gives_the_days_left_then_the_project_and_the_date_then_the_canister() {
     let world = World::new();
     cloud(&world);
-    let canister = readable_by(&world, world.notify);
-    watch(&world, project("shop", vec![canister]));
-    world.advance(3 * HOUR);
-    let burnt = world.burn(canister, 99 * T);
-    sweep(&world);
-    assert!(canisters_of(&world, "shop")[0].cycles < Some(T));
-    world.pic.add_cycles(canister, burnt);
-    world.advance(3 * HOUR);
-    assert_eq!(world.user(1).rows(), []);
-    assert!(canisters_of(&world, "shop")[0].burn_per_day < Some(10 * B));
+    let proxy = Proxy::install(&world);
+    proxy.report_of(0, 165 * B + 245 * B, 10 * B);
+    watch(&world, Project { name: "Corner Shop".into(), ..proxy.project("shop", 0..1) });
+    let (row, canister) = (only_row(world.user(1)), imaginary(0..1)[0]);
+    assert_eq!(
+        (&*row.title, row.subject_ref.as_deref()),
+        ("Cycle runway · 25 days", Some("shop:30"))
+    );
+    let body = format!(
+        "Corner Shop runs dry around 5 Feb.\nTop up this canister before then:\n{canister}\n\
+         Dry is 165B cycles above the freezing limit. Some canisters can run on less."
+    );
+    assert_eq!(row.body, Some(body));
+    let facts = ["threshold_days", "days_left", "dry_on", "cycles", "burn_per_day"];
+    assert_eq!(
+        facts.map(|key| datum(&row, key)),
+        ["30", "25", "2027-02-05", "410000000000", "10000000000"]
+    );
 }
 
 #[test]
-fn seven_days_above_a_threshold_retract_its_warning() {
+fn the_second_canister_is_named_and_so_is_one_that_is_dry() {
+    let world = World::new();
+    cloud(&world);
+    let (proxy, ids) = (Proxy::install(&world), imaginary(0..2));
+    let report = |hours_left: [u128; 2]| {
+        (0..)
+            .zip(hours_left)
+            .for_each(|(n, hours)| proxy.report_of(n, 165 * B + hours * B, 24 * B));
+    };
+    let urgent = || {
+        let row = world.user(1).rows().into_iter().find(|row| row.level == Level::Urgent).unwrap();
+        let body = row.body.unwrap();
+        (row.title, [0, 1].map(|n| body.contains(&ids[n].to_text())), row.id)
+    };
+    report([96, 101]);
+    watch(&world, proxy.project("shop", 0..2));
+    for hour in 1..=40 {
+        report([96 - hour, 101 - hour]);
+        sweep(&world);
+    }
+    assert_eq!(subjects(world.user(1)), ["shop:14", "shop:3"]);
+    assert_eq!(urgent().1, [true, true]);
+
+    for hour in 41..=90 {
+        report([10_000 - hour, 101 - hour]);
+        sweep(&world);
+    }
+    let before = urgent();
+    assert_eq!((subjects(world.user(1)), before.1), (vec!["shop:3".into()], [false, true]));
+
+    report([9000, 0]);
+    world.advance(3 * HOUR);
+    let dry = urgent();
+    assert_eq!((&*dry.0, dry.1), ("Cycle runway · 0 days", [false, true]));
+    world.advance(DAY);
+    assert!(dry.2 != before.2 && urgent() == dry, "it is said once");
+}
+
+#[test]
+fn one_row_names_a_hundred_canisters_under_the_longest_name() {
     let world = World::new();
     cloud(&world);
     let proxy = Proxy::install(&world);
     proxy.report(Proxy::CYCLES, 20);
+    let canisters: Vec<_> =
+        (0..100).map(|n| Principal::from_slice(&[0, 0, 0, 0, 0, 0, 0, n, 1, 1])).collect();
+    let name = "n".repeat(128);
+    watch(&world, Project { name, canisters: canisters.clone(), ..proxy.project("shop", 0..0) });
+    let body = only_row(world.user(1)).body.unwrap();
+    assert!(canisters.iter().all(|id| body.contains(&format!("\n{id} 31 Jan"))), "{body}");
+    assert!(body.ends_with("can run on less."), "{body}");
+}
+
+#[test]
+fn daily_top_ups_around_three_days_warn_once_and_again_when_they_stop() {
+    let world = World::new();
+    cloud(&world);
+    let proxy = Proxy::install(&world);
+    let burn = |hours_left: std::ops::RangeInclusive<u128>| {
+        for hours in hours_left.rev() {
+            proxy.report(165 * B + hours * T, 1000);
+            sweep(&world);
+        }
+        world.metric("notify_outcomes_total{outcome=\"appended\"}")
+    };
     watch(&world, proxy.project("shop", 0..1));
-    proxy.report(Proxy::CYCLES, 90);
-    world.advance_in_steps(7 * DAY, 12 * HOUR);
-    assert_eq!(subjects(world.user(1)), ["shop:30"]);
-    world.advance_in_steps(DAY, 12 * HOUR);
-    assert_eq!(world.user(1).rows(), []);
+    let warnings = burn(61..=84);
+    assert_eq!(subjects(world.user(1)).last().unwrap(), "shop:3");
+    assert_eq!([(); 3].map(|()| burn(61..=84)), [warnings; 3]);
+    assert_eq!(burn(40..=60), warnings + 1);
 }
 
 #[test]
@@ -157,7 +224,7 @@ fn the_operators_thresholds_apply() {
         heads,
         [
             ("Cycle runway · 1 day".into(), Level::Urgent),
-            ("Cycle runway · 60 days".into(), Level::Normal)
+            ("Cycle runway · 50 days".into(), Level::Normal)
         ]
     );
 }

@@ -2,7 +2,7 @@
 //! well, late, or with nonsense.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use candid::{CandidType, Principal, encode_one};
 use ic_cdk::api::{canister_self, msg_reject, msg_reply};
@@ -24,6 +24,7 @@ enum Answer {
 #[derive(Default)]
 struct State {
     answer: Option<Answer>,
+    exceptions: BTreeMap<Principal, Answer>,
     holding: bool,
     open: BTreeSet<Principal>,
     asked: u64,
@@ -57,6 +58,12 @@ fn answer(answer: Answer) {
     STATE.with_borrow_mut(|state| state.answer = Some(answer));
 }
 
+/// Sets the answer about one canister, which [`answer`] does not change.
+#[update]
+fn answer_for(canister: Principal, answer: Answer) {
+    STATE.with_borrow_mut(|state| state.exceptions.insert(canister, answer));
+}
+
 /// Keeps answers back, or lets them go.
 #[update]
 fn hold(holding: bool) {
@@ -74,7 +81,12 @@ async fn canister_status(StatusArgs { canister_id }: StatusArgs) {
     let answer = STATE.with_borrow_mut(|state| {
         state.asked += 1;
         state.overlaps += u64::from(!state.open.insert(canister_id));
-        state.answer.clone().expect("an answer was set")
+        state
+            .exceptions
+            .get(&canister_id)
+            .or(state.answer.as_ref())
+            .cloned()
+            .expect("an answer was set")
     });
     while STATE.with_borrow(|state| state.holding) {
         // A call stays open only while it has one of its own in flight. This one takes a round.
