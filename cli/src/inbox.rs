@@ -16,20 +16,23 @@ pub async fn run(args: InboxArgs, target: &Target) -> Result<Report, Report> {
     let wanted = args.limit.map_or(*MAX_ROWS.end() as usize, NonZeroUsize::get);
     let mut rows = Vec::new();
     let mut cursor = None;
-    let unread = loop {
+    let (unread, missed) = loop {
         let limit = Some((wanted - rows.len()).min(PAGE_ITEMS) as u32);
         let request = PageArgs { cursor, limit, unread_only: Some(args.unread) };
         let page: Page = connection.query("page", (request,)).await?;
         rows.extend(page.rows);
         cursor = page.next;
         if cursor.is_none() || rows.len() >= wanted {
-            break page.unread;
+            break (page.unread, page.missed);
         }
     };
 
     let mut lines: Vec<String> = rows.iter().flat_map(row_lines).collect();
-    lines.push(format!("{} listed, {unread} unread", rows.len()));
-    let json = json!({ "unread": unread, "rows": rows.iter().map(row_json).collect::<Value>() });
+    let lost =
+        if missed > 0 { format!(", {missed} missed as the inbox was full") } else { String::new() };
+    lines.push(format!("{} listed, {unread} unread{lost}", rows.len()));
+    let rows: Value = rows.iter().map(row_json).collect();
+    let json = json!({ "unread": unread, "missed": missed, "rows": rows });
     Ok(Report::new(Status::Shown, &lines.join("\n"), json))
 }
 
@@ -38,8 +41,9 @@ fn row_lines(row: &Notification) -> Vec<String> {
     let mark = if row.read_at.is_none() { '*' } else { '-' };
     let level = if row.level == Level::Normal { "" } else { level_name(row.level) };
     let count = if row.count > 1 { format!("×{}", row.count) } else { String::new() };
+    let earlier = if row.earlier > 0 { format!("{} earlier", row.earlier) } else { String::new() };
     let subject = row.subject_ref.as_deref().unwrap_or_default();
-    let facts = [&*utc(row.created_at), &row.producer, &row.kind, subject, level, &count];
+    let facts = [&*utc(row.created_at), &row.producer, &row.kind, subject, level, &count, &earlier];
     let facts: Vec<String> = facts.into_iter().map(one_line).filter(|f| !f.is_empty()).collect();
 
     let mut lines =
@@ -61,8 +65,10 @@ fn row_json(row: &Notification) -> Value {
         "link": row.link,
         "level": level_name(row.level),
         "actors": row.actors.iter().map(Principal::to_text).collect::<Value>(),
+        "actor_count": row.actor_count,
         "data": row.data,
         "count": row.count,
+        "earlier": row.earlier,
         "mixed": row.mixed,
         "first_at": utc(row.first_at),
         "created_at": utc(row.created_at),

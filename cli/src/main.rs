@@ -1,4 +1,4 @@
-//! `notify`: sends to a notify canister, and reads an inbox, from scripts.
+//! `notify`: sends to a notify canister, and reads an inbox or a runway, from scripts.
 
 mod args;
 mod connection;
@@ -6,7 +6,9 @@ mod identity;
 mod inbox;
 mod message;
 mod outcome;
+mod plot;
 mod report;
+mod runway;
 mod send;
 
 use std::process::ExitCode;
@@ -30,6 +32,7 @@ async fn main() -> ExitCode {
     let result = match command {
         Command::Send(args) => send::run(*args, &target).await,
         Command::Inbox(args) => inbox::run(args, &target).await,
+        Command::Runway(args) => runway::run(args, &target).await,
         Command::Whoami => whoami(&target),
     };
     result.unwrap_or_else(|failure| failure).print(json)

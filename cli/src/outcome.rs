@@ -135,13 +135,17 @@ impl From<Error> for Report {
             Self::problem(Status::Refused, "refused", cause).with_field("error", code)
         };
         match &error {
-            &Error::RateLimited { retry_at, suppressed, since, .. } => {
+            &Error::RateLimited { retry_at, suppressed, since, ref quota } => {
                 // Rounded up, so that a retry at the printed second succeeds.
                 let (since, retry_at) = (utc(since), utc(retry_at.saturating_add(999_999_999)));
-                let cause = format!(
-                    "rate-limited since {since}, {suppressed} refused, retry at {retry_at}"
-                );
+                let cause = match quota {
+                    Some(quota) => format!("the quota {quota} is used up, retry at {retry_at}"),
+                    None => format!(
+                        "rate-limited since {since}, {suppressed} refused, retry at {retry_at}"
+                    ),
+                };
                 refusal("rate_limited", cause)
+                    .with_field("quota", quota.as_deref())
                     .with_field("since", since)
                     .with_field("suppressed", suppressed)
                     .with_field("retry_at", retry_at)

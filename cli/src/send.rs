@@ -1,7 +1,7 @@
 //! `notify send`.
 
 use candid::Principal;
-use notify_types::{AppendResult, Audience, DeliveryResult, Event};
+use notify_types::{AppendResult, Audience, DeliveryResult, Done, Error, Event};
 
 use crate::args::{SendArgs, Target};
 use crate::connection::{CallError, Connection};
@@ -36,7 +36,15 @@ pub async fn run(args: SendArgs, target: &Target) -> Result<Report, Report> {
         None if args.to.is_empty() => Audience::Default,
         None => Audience::Recipients(args.to),
     };
-    let delivery = deliver(&mut connection, audience, event).await;
+    let mut delivery = deliver(&mut connection, audience.clone(), event.clone()).await;
+    if let (Err(CallError::Refused(Error::Unauthorized { .. })), Some(producer)) =
+        (&delivery, &target.producer)
+    {
+        delivery = match accept_delegation(&mut connection, producer).await {
+            Ok(()) => deliver(&mut connection, audience, event).await,
+            Err(failure) => Err(failure),
+        };
+    }
     if left_input_unread && stdin::may_hold_text().await {
         hint(UNREAD_INPUT);
     }
@@ -48,6 +56,11 @@ pub async fn run(args: SendArgs, target: &Target) -> Result<Report, Report> {
             Err(Report::failed(cause).with_note(&advice).with_field("key", key))
         }
     }
+}
+
+async fn accept_delegation(connection: &mut Connection, producer: &str) -> Result<(), CallError> {
+    let accepted: Done = connection.update("accept_delegation", (producer,)).await?;
+    accepted.map_err(CallError::Refused)
 }
 
 async fn deliver(

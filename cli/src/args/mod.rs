@@ -54,6 +54,8 @@ pub enum Command {
     Send(Box<SendArgs>),
     /// List your own inbox, newest first
     Inbox(InboxArgs),
+    /// Show how long the cycles of watched canisters will last
+    Runway(RunwayArgs),
     /// Print your principal, for an operator to register
     Whoami,
 }
@@ -76,6 +78,10 @@ pub struct Target {
     #[arg(default_value = "", hide_default_value = true)]
     #[arg(value_parser = OsStringValueParser::new().map(values::optional_path))]
     pub identity: Optional<PathBuf>,
+    /// The producer's name. A send accepts its invitation to be a delegate, if one is waiting
+    #[arg(long, global = true, env = "NOTIFY_PRODUCER", value_name = "NAME")]
+    #[arg(default_value = "", hide_default_value = true, value_parser = optional(values::text))]
+    pub producer: Optional<String>,
     /// The root key of a test network that is not on this machine
     #[arg(long, global = true, env = "NOTIFY_ROOT_KEY", value_name = "HEX")]
     #[arg(default_value = "", hide_default_value = true, value_parser = optional(values::root_key))]
@@ -129,4 +135,11 @@ pub struct InboxArgs {
     #[arg(long, value_name = "N")]
     #[arg(default_value = "", hide_default_value = true, value_parser = optional(values::limit))]
     pub limit: Optional<NonZeroUsize>,
+}
+
+#[derive(clap::Args)]
+pub struct RunwayArgs {
+    /// The ids of projects [default: all of them, which only their producer can list]
+    #[arg(value_name = "PROJECT")]
+    pub projects: Vec<String>,
 }

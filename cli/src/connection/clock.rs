@@ -26,10 +26,13 @@ impl Clock {
         Self { network_lead: network_time.duration_since(Timestamp::now()) }
     }
 
+    pub fn now(self) -> u64 {
+        (Timestamp::now() + self.network_lead).as_nanosecond().try_into().unwrap_or_default()
+    }
+
     /// For a request that is signed now.
     pub fn expiry(self) -> u64 {
-        let expiry = Timestamp::now() + self.network_lead + REQUEST_LIFETIME;
-        expiry.as_nanosecond().try_into().unwrap_or_default()
+        self.now() + REQUEST_LIFETIME.as_nanos() as u64
     }
 
     /// How old a fresh answer can look to an agent, which reads only this machine's clock. To a

@@ -59,6 +59,16 @@ impl Connection {
         })
     }
 
+    /// For a command whose number of calls has no bound.
+    pub fn restart_timeout(&mut self) {
+        self.deadline = Instant::now() + self.timeout;
+    }
+
+    /// The network's time, to within what it has accepted in a request.
+    pub fn now(&self) -> u64 {
+        self.caller.as_ref().map(|caller| caller.clock).unwrap_or_default().now()
+    }
+
     pub async fn query<R: Reply>(
         &mut self,
         method: &str,

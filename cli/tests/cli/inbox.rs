@@ -40,6 +40,22 @@ fn it_lists_the_callers_own_rows_newest_first() {
 }
 
 #[test]
+fn it_tells_of_earlier_texts_and_of_rows_that_were_pushed_out() {
+    let live = Live::new();
+    let item =
+        |n| notify_types::BatchItem { recipient: live.me, event: event("a", &format!("{n}")) };
+    let shop = live.world.register("shop");
+    shop.append_batch((0..52).map(item).collect()).unwrap();
+    shop.send(live.me, Event { title: "Changed".into(), ..event("a", "51") });
+
+    let plain = live.run(&["inbox", "--limit=1"]).stdout;
+    assert!(plain.contains("  ×2  1 earlier\n  Changed\n"), "{plain}");
+    assert!(plain.ends_with("1 listed, 50 unread, 2 missed as the inbox was full\n"), "{plain}");
+    let json = live.run(&["inbox", "--json"]).json(0);
+    assert_eq!((&json["missed"], &json["rows"][0]["earlier"]), (&json!(2), &json!(1)));
+}
+
+#[test]
 fn it_walks_every_page_of_a_large_inbox() {
     let live = Live::new();
     let settings = encode_one(Some(Settings { max_rows: Some(500), ..Settings::default() }));
@@ -94,6 +110,8 @@ fn hostile_text_can_neither_drive_the_terminal_nor_pass_for_a_row() {
         link: Some(text()),
         level: Level::Normal,
         actors: vec![],
+        actor_count: 0,
+        earlier: 0,
         data: vec![(text(), text())],
         count: 1,
         mixed: false,
@@ -101,7 +119,7 @@ fn hostile_text_can_neither_drive_the_terminal_nor_pass_for_a_row() {
         created_at: u64::MAX,
         read_at: None,
     };
-    let page = Page { rows: vec![row.clone(), row], next: None, unread: 2 };
+    let page = Page { rows: vec![row.clone(), row], next: None, unread: 2, missed: 0 };
     let canister = canister_that_answers(&live, &encode_one(page).unwrap());
 
     let plain = live.run(&["inbox", "--canister", &canister]).stdout;

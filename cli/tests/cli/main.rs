@@ -10,6 +10,7 @@ mod inbox;
 mod input;
 mod long_input;
 mod network;
+mod runway;
 mod sending;
 mod setup;
 mod unread_input;

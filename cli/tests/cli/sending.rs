@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use notify_tests::{user, users};
-use notify_types::{Error, Level, Mute, QuietHours, Rate};
+use notify_types::{Error, Level, Mute, QuietHours, Quota, Rate};
 use serde_json::json;
 
 use crate::setup::{Key, Live, run};
@@ -125,4 +125,39 @@ fn the_rate_limit_is_exit_4_with_since_how_many_and_when() {
         live.run(&["send", "Three"]).line(4),
         format!("refused: rate-limited since {since}, 2 refused, retry at {retry_at}")
     );
+}
+
+#[test]
+fn a_quota_that_is_used_up_is_exit_4_and_named() {
+    let quota = Some(Quota { cycles_per_day: Some(1), bytes_per_day: None });
+    let live = Live::with_producer(|producer| producer.quota = quota);
+    live.run(&["send", "One"]).line(0);
+    let json = live.run(&["send", "Two", "--json"]).json(4);
+    assert_eq!(
+        (&json["error"], &json["quota"]),
+        (&json!("rate_limited"), &json!("cycles_per_day"))
+    );
+    let retry_at = json["retry_at"].as_str().unwrap();
+    assert_eq!(
+        live.run(&["send", "Three"]).line(4),
+        format!("refused: the quota cycles_per_day is used up, retry at {retry_at}")
+    );
+}
+
+#[test]
+fn told_the_producers_name_it_accepts_an_invitation_and_sends() {
+    let (live, invited) = (Live::new(), Key::new());
+    let send = |producer: &str| {
+        let mut command = live.command(&["send", "Hello"]);
+        run(command.env("NOTIFY_IDENTITY", invited.path()).env("NOTIFY_PRODUCER", producer))
+    };
+    send("backup").says(4, "invit");
+    live.world.caller(live.me).add_delegates(&[invited.principal()]).unwrap();
+    send("").says(4, "not a producer");
+    send("other").says(4, "refused");
+    assert_eq!(live.rows(), []);
+
+    assert_eq!(send("backup").line(0), "sent");
+    assert_eq!((&*live.newest().producer, live.newest().count), ("backup", 1));
+    send("").says(0, "repeated");
 }

@@ -15,6 +15,7 @@ fn a_bad_argument_is_exit_2_and_named() {
         ("send hi", "NOTIFY_CANISTER"),
         ("send --canister aaaaa-aa", "nothing to send"),
         ("send \x1b[0m --canister aaaaa-aa", "nothing to send"),
+        ("runway shop --canister aaaaa-aa", "NOTIFY_PRODUCER"),
         ("inbox --limit 0", "--limit"),
     ] {
         let ran = run(&mut key.command(&args.split(' ').collect::<Vec<_>>()));
