@@ -1,9 +1,9 @@
 //! The real `icp` CLI, kept away from the user's own identities and settings.
 
 use std::env::{self, consts};
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use notify_tests::root;
 use tempfile::TempDir;
@@ -16,7 +16,8 @@ pub struct Icp {
 
 impl Icp {
     pub fn new() -> Self {
-        let icp = Self { folder: TempDir::new().expect("a scratch folder"), bin: installed() };
+        static BIN: LazyLock<PathBuf> = LazyLock::new(installed);
+        let icp = Self { folder: TempDir::new().expect("a scratch folder"), bin: BIN.clone() };
         icp.shell("icp settings update-check disabled");
         icp
     }
@@ -34,7 +35,7 @@ impl Icp {
             .current_dir(self.folder())
             .env_clear()
             .envs([("HOME", self.folder()), ("ICP_HOME", &self.folder().join("icp-home"))])
-            .envs([("PATH", &*path), ("DO_NOT_TRACK", "1")])
+            .envs([("PATH", &*path), ("DO_NOT_TRACK", "1"), ("npm_config_offline", "true")])
             .output()
             .expect("bash runs");
         let [stdout, stderr] = [output.stdout, output.stderr]
@@ -51,17 +52,8 @@ fn installed() -> PathBuf {
     let cpu = if consts::ARCH == "aarch64" { "arm64" } else { "x64" };
     let bin = tools.join(format!("node_modules/@icp-sdk/icp-cli-{os}-{cpu}/bin"));
 
-    // Tests in other processes may want it at the same moment.
-    let lock = File::open(tools.join("package.json")).expect("tests/tools/package.json");
-    lock.lock().expect("the lock is taken");
-    if !bin.join("icp").exists() {
-        let npm = Command::new("npm")
-            .args(["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"])
-            .current_dir(&tools)
-            .output()
-            .expect("npm, which this test needs to install the icp CLI");
-        let errors = String::from_utf8_lossy(&npm.stderr);
-        assert!(bin.join("icp").exists(), "npm installed no icp for {os}-{cpu}:\n{errors}");
-    }
+    let npm = Command::new(root().join("scripts/install-tools")).output().expect("the script runs");
+    let errors = String::from_utf8_lossy(&npm.stderr);
+    assert!(bin.join("icp").exists(), "npm installed no icp for {os}-{cpu}:\n{errors}");
     bin
 }
