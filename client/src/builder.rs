@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use candid::Principal;
 use notify_types::{Audience, Event, Level, Timestamp};
 
@@ -41,7 +43,8 @@ impl EventBuilder {
         self
     }
 
-    /// Shown instead of the body once the row has coalesced; `{count}` becomes the tally.
+    /// Shown instead of the body once the row has coalesced; `{count}` becomes the number of
+    /// events, and `{actors}` the number of people.
     pub fn tally_body(mut self, tally_body: impl Into<String>) -> Self {
         self.0.tally_body = Some(tally_body.into());
         self
@@ -71,14 +74,20 @@ impl EventBuilder {
         self
     }
 
-    /// When the row goes, read or not, on the clock of `ic_cdk::api::time`.
+    /// When the row goes, read or not, in nanoseconds since 1970.
     pub fn expires_at(mut self, time: Timestamp) -> Self {
         self.0.expires_at = Some(time);
         self
     }
 
-    /// Makes a second event with this key, within 24 hours, change nothing. The outbox keys its
-    /// own retries, so this is for code that may itself report one thing twice.
+    /// How long from now until the row goes. Time spent in the outbox counts.
+    pub fn expires_in(self, lifetime: Duration) -> Self {
+        let nanos = u64::try_from(lifetime.as_nanos()).unwrap_or(u64::MAX);
+        self.expires_at(ic_cdk::api::time().saturating_add(nanos))
+    }
+
+    /// Makes a second event with this key, within 24 hours, change nothing. The outbox's retries
+    /// need no key, so this is for code that may itself report one thing twice.
     pub fn idempotency_key(mut self, key: impl Into<String>) -> Self {
         self.0.idempotency_key = Some(key.into());
         self

@@ -1,25 +1,22 @@
 use std::fmt;
 
 use candid::utils::ArgumentEncoder;
-use candid::{CandidType, DecoderConfig, Principal};
+use candid::{CandidType, Principal};
 use ic_cdk::call::{Call, CallFailed};
 use notify_types::{
-    AppendResult, Audience, BatchItem, Delivery, Error, Event, Job, Members, Project, Receipt,
-    Runway,
+    AppendResult, Audience, BatchItem, Delegate, Delivery, Error, Event, Job, Members, Operation,
+    OperationResult, Project, Receipt, Runway,
 };
 use serde::de::DeserializeOwned;
 
-/// Far above what the longest reply takes, and far below the instruction limit.
-const DECODING_QUOTA: usize = 100_000_000;
-/// Leaves room for fields that a later notify adds to its records.
-const SKIPPING_QUOTA: usize = 2_000_000;
+use crate::encoding::decode;
 
 /// Plain calls to notify, for code that wants the answer. Each is made once, at once: it is not
 /// retried, and it overtakes whatever waits in the outbox.
 #[derive(Clone, Copy, Debug)]
 pub struct Client {
     notify: Principal,
-    pub(crate) timeout_seconds: Option<u32>,
+    timeout_seconds: Option<u32>,
 }
 
 /// Why a plain call has no result.
@@ -41,7 +38,8 @@ impl Client {
         Self { notify, timeout_seconds: None }
     }
 
-    /// Stops waiting after `seconds` (the platform allows up to 300), with `SYS_UNKNOWN`.
+    /// Stops waiting after `seconds` (the platform allows up to 300), with `SYS_UNKNOWN`. A call
+    /// into or out of a cloud engine needs this.
     #[must_use]
     pub fn bounded_wait(self, seconds: u32) -> Self {
         Self { timeout_seconds: Some(seconds), ..self }
@@ -70,6 +68,17 @@ impl Client {
     /// Deletes this producer's rows on a subject from the audience's inboxes.
     pub async fn retract(self, audience: Audience, subject_ref: &str) -> Answer<Delivery> {
         self.ask("retract", (audience, subject_ref)).await
+    }
+
+    /// Does operations of any sort in order, and answers the first of them, as many as notify had
+    /// the budget for. `serials` make a resend harmless. notify keeps one sequence of them for
+    /// each caller, so give none in a canister that also uses the outbox.
+    pub async fn submit(
+        self,
+        operations: &[Operation],
+        serials: Option<&[u64]>,
+    ) -> Answer<Vec<OperationResult>> {
+        self.ask("submit", (operations, serials)).await
     }
 
     /// How far one of this producer's jobs has come.
@@ -117,12 +126,26 @@ impl Client {
         self.call("runway", (producer, id)).await
     }
 
-    /// Lets other principals send as the producer that the caller owns.
+    /// Invites other principals to send as the producer that the caller owns.
     pub async fn add_delegates(self, delegates: &[Principal]) -> Answer<()> {
         self.ask("add_delegates", (delegates,)).await
     }
 
-    /// Takes that right away.
+    /// Accepts such an invitation. The caller then sends under the name `producer`.
+    pub async fn accept_delegation(self, producer: &str) -> Answer<()> {
+        self.ask("accept_delegation", (producer,)).await
+    }
+
+    /// Up to 100 of a producer's delegates, after the one given. For its owner, and operators.
+    pub async fn delegates(
+        self,
+        producer: &str,
+        after: Option<Principal>,
+    ) -> Answer<Vec<Delegate>> {
+        self.call("delegates", (producer, after)).await
+    }
+
+    /// Removes delegates, and withdraws invitations.
     pub async fn remove_delegates(self, delegates: &[Principal]) -> Answer<()> {
         self.ask("remove_delegates", (delegates,)).await
     }
@@ -146,11 +169,7 @@ impl Client {
             None => Call::unbounded_wait(self.notify, method),
         };
         let reply = call.with_args(&args).await.map_err(CallError::Failed)?;
-        let mut config = DecoderConfig::new();
-        config.set_decoding_quota(DECODING_QUOTA).set_skipping_quota(SKIPPING_QUOTA);
-        config.set_full_error_message(false);
-        candid::utils::decode_one_with_config(&reply, &config)
-            .map_err(|error| CallError::BadReply(error.to_string()))
+        decode(&reply)
     }
 }
 

@@ -6,6 +6,8 @@ use ic_stable_structures::Memory;
 const KIB: u64 = 1024;
 const MIB: u64 = 1024 * KIB;
 const LONGEST_LINGER: Duration = Duration::from_secs(3600);
+/// The longest bounded wait that the platform allows.
+const LONGEST_TIMEOUT_SECONDS: u32 = 300;
 
 /// Starts the outbox with its defaults. Call it in both `init` and `post_upgrade`.
 ///
@@ -21,12 +23,13 @@ pub fn start(memory: impl Memory + 'static, notify: impl Into<Option<Principal>>
 }
 
 /// Settings for the outbox, where the defaults of [`start`] do not fit.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[must_use = "settings do nothing until `start` is called"]
 pub struct Config {
     pub(crate) capacity: u64,
     pub(crate) linger: u64,
-    pub(crate) timeout_seconds: Option<u32>,
+    pub(crate) timeout_seconds: u32,
+    pub(crate) producer: Option<String>,
 }
 
 impl Default for Config {
@@ -39,7 +42,12 @@ impl Config {
     /// The defaults.
     pub fn new() -> Self {
         // A `MemoryManager` gives each id this much in any case.
-        Self { capacity: 8 * MIB, linger: 0, timeout_seconds: None }
+        Self {
+            capacity: 8 * MIB,
+            linger: 0,
+            timeout_seconds: LONGEST_TIMEOUT_SECONDS,
+            producer: None,
+        }
     }
 
     /// The stable memory to set aside: 8 MiB by default, and kept within 4 KiB to 1 GiB. An upgrade
@@ -49,16 +57,21 @@ impl Config {
     }
 
     /// How long the first entry waits for others to share its call, up to an hour. By default it
-    /// goes in the next round.
+    /// leaves with the message that made it.
     pub fn linger(self, delay: Duration) -> Self {
         Self { linger: delay.min(LONGEST_LINGER).as_nanos() as u64, ..self }
     }
 
-    /// Stops waiting for a reply after `seconds` (the platform allows up to 300), and tries again.
-    /// For a notify canister that is not trusted to answer, since a canister cannot stop while it
-    /// waits. The price is that replies can be lost, and retries are recognised for 24 hours only.
+    /// How long to wait for a reply before trying again: 1 to 300 seconds, and 300 by default. It
+    /// is also the longest that the outbox can keep the canister from stopping.
     pub fn bounded_wait(self, seconds: u32) -> Self {
-        Self { timeout_seconds: Some(seconds), ..self }
+        Self { timeout_seconds: seconds.clamp(1, LONGEST_TIMEOUT_SECONDS), ..self }
+    }
+
+    /// The producer whose delegate this canister is. The outbox then accepts its owner's
+    /// invitation by itself, and no one else's.
+    pub fn producer(self, name: impl Into<String>) -> Self {
+        Self { producer: Some(name.into()), ..self }
     }
 
     /// As [`start`]. A second call changes the settings and `notify`, but not the memory.

@@ -1,16 +1,20 @@
 #![doc = include_str!("../README.md")]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 #![warn(missing_docs)]
 
 mod builder;
 mod calls;
 mod config;
-mod keys;
+mod encoding;
+mod link;
 mod outbox;
 mod pace;
 mod pump;
 mod sending;
 mod status;
+#[cfg_attr(feature = "ic-cdk-timers", path = "timer/shared.rs")]
+#[cfg_attr(not(feature = "ic-cdk-timers"), path = "timer/own.rs")]
+mod timer;
 
 pub use builder::{EventBuilder, event, topic};
 pub use calls::{CallError, Client};
@@ -25,6 +29,8 @@ pub use status::{GivenUp, Status};
 #[cfg(doctest)]
 #[doc = include_str!("../sending.md")]
 struct Guide;
+
+const SECOND: u64 = 1_000_000_000;
 
 fn log(line: impl std::fmt::Display) {
     ic_cdk::println!("[notify-client] {line}");

@@ -34,6 +34,8 @@ pub struct GivenUp {
     pub outbox_full: u64,
     /// They break one of notify's rules or limits.
     pub invalid: u64,
+    /// They made notify trap each time, while it answered other calls.
+    pub set_aside: u64,
     /// They were sent before [`start`](crate::start) had run.
     pub not_started: u64,
 }

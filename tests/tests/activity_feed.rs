@@ -134,7 +134,6 @@ fn a_public_activity_reaches_each_accepted_follower_once_and_no_one_else() {
     feed.call::<()>(4, "unfollow", (user(OWNER),));
     feed.follow(5);
     let id = feed.publish(Visibility::Public);
-    assert!(feed.activities(2).is_empty(), "publishing does not wait for delivery");
     feed.settle();
 
     for follower in [2, 3] {

@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::comparisons::BYTES_A_ROW;
-use super::markdown::{Table, number, times};
+use super::markdown::{Table, number};
 use crate::figures::Figures;
 use crate::rig::Shape;
-use crate::workloads::outbox::{EVENTS_A_ROUND, WAYS, figure_name};
+use crate::workloads::outbox::{CASES, Case, HUNDRED, LANGUAGES, PLAIN_CALL};
 
 const DOLLARS_A_CYCLE: f64 = 1.37e-12;
 const GIB: f64 = (1u64 << 30) as f64;
@@ -16,43 +16,44 @@ const ROUND_INSTRUCTIONS: f64 = 2e9;
 /// What the scheduler takes from the round for each message.
 const MESSAGE_OVERHEAD: f64 = 2e6;
 
-/// The cycles that the producer and notify each pay for an event.
-fn shares(figures: &Figures, way: &str, events: usize) -> Result<[f64; 2]> {
-    let paid = |payer| figures.cost("outbox", &figure_name(way, events, payer));
+/// The cycles that the producer and notify each pay.
+fn shares(figures: &Figures, language: &str, case: &Case) -> Result<[f64; 2]> {
+    let paid = |payer| figures.cost("outbox", &case.figure(language, payer));
     Ok([paid("the producer")?, paid("notify")?].map(|cost| cost.cycles as f64))
 }
 
 pub fn outbox(figures: &Figures) -> Result<Table> {
-    let headings = [
-        "Events a round",
-        "Outbox: producer",
-        "notify",
-        "A call each: producer",
-        "notify",
-        "Cheaper by",
-    ];
-    let mut table = Table::new(headings);
-    for events in EVENTS_A_ROUND {
-        let [batched, single] = WAYS.map(|(way, _)| shares(figures, way, events));
-        let (batched, single) = (batched?, single?);
-        let saving = single.iter().sum::<f64>() / batched.iter().sum::<f64>();
-        let cells = batched.into_iter().chain(single).map(number);
-        table.row(&events.to_string(), cells.chain([times(saving)]));
+    let columns = LANGUAGES
+        .into_iter()
+        .flat_map(|(language, _)| [format!("From {language}"), "of which notify".into()]);
+    let mut table = Table::new([String::new(), "Target".into()].into_iter().chain(columns));
+    for case in &CASES {
+        let mut cells = vec![case.target.map(number).unwrap_or_default()];
+        for (language, _) in LANGUAGES {
+            if !case.applies_to(language) {
+                cells.extend([String::new(), String::new()]);
+                continue;
+            }
+            let [producer, notify] = shares(figures, language, case)?;
+            let is_missed = case.target.is_some_and(|target| producer + notify > target);
+            let verdict = if is_missed { " (missed)" } else { "" };
+            cells.extend([number(producer + notify) + verdict, number(notify)]);
+        }
+        table.row(case.name, cells);
     }
     Ok(table)
 }
 
 pub fn dollars(figures: &Figures) -> Result<Table> {
-    let by_canister =
-        |way: usize, events| shares(figures, WAYS[way].0, events).map(|both| both.iter().sum());
+    let by_canister = |case| shares(figures, "Rust", case).map(|both| both.iter().sum());
     let by_ingress =
         |sheet, name| figures.cost(sheet, name).map(|it| (it.cycles + it.ingress_cycles) as f64);
     let storage = figures.amount("table", BYTES_A_ROW)? / GIB * CYCLES_A_GIB_MONTH;
 
     let mut table = Table::new(["A million times", "Cycles each", "Dollars"]);
     for (name, cycles) in [
-        ("Sent by a canister through the outbox, 100 a round", by_canister(0, 100)?),
-        ("Sent by a canister, with a call each", by_canister(1, 1)?),
+        ("Sent by a canister through the outbox, 100 a round", by_canister(&HUNDRED)?),
+        ("Sent by a canister, with a call each", by_canister(&PLAIN_CALL)?),
         ("Sent by a script, with a call each", by_ingress("table", "append, inbox full")?),
         ("Delivered by a topic job", by_ingress("topic of 1,000,000", "job to new inboxes, each")?),
         ("A user marks an inbox read", by_ingress("table", "mark_all_read")?),

@@ -6,12 +6,11 @@
 use std::fmt;
 
 use candid::Principal;
-use notify_types::limits::{BODY_BYTES, DATA_PAIRS, PRINCIPALS_PER_CALL, TITLE_BYTES};
-use notify_types::text::cut;
-use notify_types::{Audience, Error, Event, Level, Timestamp};
+use notify_types::limits::{BODY_BYTES, TITLE_BYTES};
+use notify_types::{Audience, Error, Event, Level, Operation, Timestamp};
 use serde::{Deserialize, Serialize};
 
-/// The stored bytes that one call may carry. In Candid they are at most twice as many, plus 32 an
+/// The stored bytes that one call may carry. In Candid they are at most twice as many, plus 40 an
 /// entry, which is within the platform's 2 MiB.
 pub const CALL_BYTES: usize = 1_000_000;
 /// notify cuts text after it has removed escapes, so it is sent this many times what it keeps.
@@ -45,20 +44,17 @@ impl Entry {
     /// and would block the outbox for good.
     pub fn store(&mut self) -> Result<Vec<u8>, Error> {
         if let Some(event) = self.event_mut() {
-            cut(&mut event.title, TITLE_BYTES * TEXT_MARGIN);
+            shorten(&mut event.title, TITLE_BYTES * TEXT_MARGIN);
             for body in [&mut event.body, &mut event.tally_body].into_iter().flatten() {
-                cut(body, BODY_BYTES * TEXT_MARGIN);
+                shorten(body, BODY_BYTES * TEXT_MARGIN);
             }
-            at_most(DATA_PAIRS, event.data.as_ref().map_or(0, Vec::len), "data", "pairs")?;
-        }
-        if let Self::FanOut(Audience::Recipients(all), _)
-        | Self::Retract(Audience::Recipients(all), _) = self
-        {
-            at_most(PRINCIPALS_PER_CALL, all.len(), "audience", "recipients")?;
         }
         let mut bytes = Vec::with_capacity(256);
         ciborium::into_writer(self, &mut bytes).expect("a Vec takes any write");
-        at_most(CALL_BYTES, bytes.len(), "size", "bytes")?;
+        if bytes.len() > CALL_BYTES {
+            let reason = format!("{} bytes, and the limit is {CALL_BYTES}", bytes.len());
+            return Err(Error::invalid("size", reason));
+        }
         Ok(bytes)
     }
 
@@ -69,11 +65,21 @@ impl Entry {
     }
 }
 
-fn at_most(limit: usize, count: usize, field: &str, unit: &str) -> Result<(), Error> {
-    if count > limit {
-        return Err(Error::invalid(field, format!("{count} {unit}, and the limit is {limit}")));
+fn shorten(text: &mut String, bytes: usize) {
+    text.truncate(text.floor_char_boundary(bytes));
+}
+
+impl From<Entry> for Operation {
+    fn from(entry: Entry) -> Self {
+        match entry {
+            Entry::Append(recipient, event) => Self::Append { recipient, event },
+            Entry::FanOut(audience, event) => Self::FanOut { audience, event },
+            Entry::Retract(audience, subject_ref) => Self::Retract { audience, subject_ref },
+            Entry::AddMembers(topic, members) => Self::AddMembers { topic, members },
+            Entry::RemoveMembers(topic, members) => Self::RemoveMembers { topic, members },
+            Entry::DeleteTopic(topic) => Self::DeleteTopic { topic },
+        }
     }
-    Ok(())
 }
 
 /// Names an entry for the log, which may be public: no text of an event, and no recipient.

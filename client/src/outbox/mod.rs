@@ -1,6 +1,8 @@
 //! The outbox as it is kept in the lent memory: a header, then a ring of entries.
+//!
+//! notify does each serial once, so any resend is harmless. An entry's serial is at least the time
+//! at which it was made, which keeps serials rising through a reinstall or the load of a snapshot.
 
-mod batch;
 mod entry;
 mod ring;
 #[cfg(test)]
@@ -10,17 +12,17 @@ use std::fmt::Display;
 
 use candid::Principal;
 use ic_stable_structures::Memory;
-use notify_types::Error;
+use notify_types::{Error, Operation, OperationResult, Timestamp};
 use serde::{Deserialize, Serialize};
 
-pub use batch::{Batch, Request};
+use entry::CALL_BYTES;
 pub use entry::Entry;
-use ring::{Extent, HEADER_BYTES, Ring, Slot};
+use ring::{Extent, HEADER_BYTES, Ring, Span};
 
-use crate::{CallError, GivenUp, Status, log};
+use crate::{GivenUp, Status, log};
 
 const MAGIC: &[u8] = b"notify-outbox";
-const LAYOUT: u8 = 1;
+const LAYOUT: u8 = 2;
 const PAGE_BYTES: u64 = 64 * 1024;
 /// Events may not use the last eighth of the room. A lost event is one missed row, but a lost
 /// removal or retraction shows people what is no longer theirs to see.
@@ -39,6 +41,8 @@ struct Counts {
     delivered: u64,
     full: u64,
     invalid: u64,
+    #[serde(default)]
+    aside: u64,
 }
 
 pub struct Outbox {
@@ -48,13 +52,11 @@ pub struct Outbox {
     last_given_up: Option<String>,
 }
 
-/// What a call came to.
-#[derive(Debug)]
-pub struct Progress {
-    /// The entries that left the outbox.
-    pub settled: usize,
-    /// Why the first of the others is still there.
-    pub obstacle: Option<CallError>,
+/// The oldest entries, as the arguments of `submit`.
+#[derive(Default)]
+pub struct Batch {
+    pub operations: Vec<Operation>,
+    pub serials: Vec<u64>,
 }
 
 impl Outbox {
@@ -63,8 +65,9 @@ impl Outbox {
         memory: Box<dyn Memory>,
         notify: Option<Principal>,
         bytes: u64,
+        now: Timestamp,
     ) -> Result<Self, String> {
-        let header = match read_header(&*memory)? {
+        let header = match read_header(&*memory, now)? {
             Some(header) => header,
             None => Header {
                 ring: Extent::default(),
@@ -94,11 +97,15 @@ impl Outbox {
         self.ring.extent.records == 0
     }
 
-    pub fn push(&mut self, mut entry: Entry) {
+    pub fn used_bytes(&self) -> u64 {
+        self.ring.extent.used
+    }
+
+    pub fn push(&mut self, mut entry: Entry, now: Timestamp) {
         let is_event = entry.event_mut().is_some();
         let spare = if is_event { self.ring.extent.capacity / SPARE_DIVISOR } else { 0 };
         match entry.store() {
-            Ok(record) if self.ring.push(&record, spare) => {}
+            Ok(record) if self.ring.push(&record, now, spare) => {}
             Ok(_) => {
                 self.counts.full += 1;
                 self.give_up(&entry, "the outbox is full");
@@ -108,68 +115,73 @@ impl Outbox {
         self.save();
     }
 
-    /// The next call to make, of at most `window` entries. They stay until they are settled.
-    pub fn next_batch(&mut self, window: usize) -> Option<(Batch, Request)> {
+    /// As many of the first `most` entries as fit a call. They stay until they are settled.
+    pub fn next_batch(&mut self, most: usize) -> Batch {
         loop {
-            let slot = self.ring.slots().next()?;
-            match Entry::load(&self.ring.record(slot)) {
-                Ok(first) => return Some(batch::gather(&self.ring, slot, first, window)),
-                Err(error) => {
-                    self.give_up_invalid("an entry", &error);
-                    self.ring.settle(slot);
-                    self.ring.trim();
-                    self.save();
+            let (mut batch, mut bytes, mut unreadable) = (Batch::default(), 0, None);
+            for span in self.ring.spans().take(most) {
+                bytes += span.length as usize;
+                if bytes > CALL_BYTES && !batch.serials.is_empty() {
+                    break;
                 }
+                match Entry::load(&self.ring.record(span)) {
+                    Ok(entry) => batch.operations.push(entry.into()),
+                    Err(error) => {
+                        unreadable = Some(error);
+                        break;
+                    }
+                }
+                batch.serials.push(span.serial);
             }
+            match unreadable {
+                Some(error) if batch.serials.is_empty() => self.settle(&[Err(error)]),
+                _ => return batch,
+            };
         }
     }
 
-    /// Takes out what notify accepted or will never accept. `reply` has an answer for each entry.
-    pub fn settle(
-        &mut self,
-        batch: Batch,
-        reply: Result<Vec<Result<(), Error>>, CallError>,
-    ) -> Progress {
-        let answers = match reply {
-            Ok(answers) => answers,
-            // With several entries it is not known which is at fault, until smaller calls show it.
-            Err(CallError::Refused(error)) if batch.slots.len() == 1 => vec![Err(error)],
-            Err(error) => return Progress { settled: 0, obstacle: Some(error) },
-        };
-        let mut progress = Progress { settled: 0, obstacle: None };
-        for (slot, answer) in batch.slots.into_iter().zip(answers) {
+    /// Takes out the oldest entries, for as long as their `answers` are final. Returns how many.
+    pub fn settle(&mut self, answers: &[OperationResult]) -> usize {
+        let mut settled = 0;
+        for answer in answers {
+            let Some(span) = self.ring.spans().next() else { break };
             match answer {
-                Ok(()) => self.counts.delivered += 1,
-                Err(error @ Error::Invalid { .. }) => self.give_up_invalid(self.name(slot), &error),
-                Err(error) => {
-                    progress.obstacle.get_or_insert(CallError::Refused(error));
-                    continue;
-                }
+                Ok(_) => self.counts.delivered += 1,
+                Err(error @ Error::Invalid { .. }) => self.give_up_invalid(self.name(span), error),
+                Err(_) => break,
             }
-            self.ring.settle(slot);
-            progress.settled += 1;
+            self.ring.pop(span);
+            settled += 1;
         }
-        self.ring.trim();
         self.save();
-        progress
+        settled
+    }
+
+    /// Gives up the oldest entry, which makes notify trap.
+    pub fn set_aside(&mut self, cause: &str) {
+        let Some(span) = self.ring.spans().next() else { return };
+        self.counts.aside += 1;
+        self.give_up(self.name(span), cause);
+        self.ring.pop(span);
+        self.save();
     }
 
     pub fn status(&self) -> Status {
-        let Counts { delivered, full, invalid } = self.counts;
+        let Counts { delivered, full, invalid, aside } = self.counts;
         Status {
             notify: Some(self.notify),
             waiting: self.ring.extent.records,
             used_bytes: self.ring.extent.used,
             capacity_bytes: HEADER_BYTES + self.ring.extent.capacity,
             delivered,
-            given_up: GivenUp { outbox_full: full, invalid, not_started: 0 },
+            given_up: GivenUp { outbox_full: full, invalid, set_aside: aside, not_started: 0 },
             last_given_up: self.last_given_up.clone(),
             ..Status::default()
         }
     }
 
-    fn name(&self, slot: Slot) -> String {
-        Entry::load(&self.ring.record(slot)).map_or("an entry".into(), |entry| entry.to_string())
+    fn name(&self, span: Span) -> String {
+        Entry::load(&self.ring.record(span)).map_or("an entry".into(), |entry| entry.to_string())
     }
 
     fn give_up_invalid(&mut self, entry: impl Display, error: &Error) {
@@ -193,14 +205,21 @@ impl Outbox {
     }
 }
 
-fn read_header(memory: &dyn Memory) -> Result<Option<Header>, String> {
+fn read_header(memory: &dyn Memory, now: Timestamp) -> Result<Option<Header>, String> {
     let mut bytes = [0; HEADER_BYTES as usize];
     if memory.size() > 0 {
         memory.read(0, &mut bytes);
     }
     match bytes.strip_prefix(MAGIC) {
-        Some([LAYOUT, header @ ..]) => ciborium::from_reader(header)
-            .map_err(|error| format!("the outbox's header is damaged: {error}")),
+        Some([layout @ 1..=LAYOUT, header @ ..]) => {
+            let mut header: Header = ciborium::from_reader(header)
+                .map_err(|error| format!("the outbox's header is damaged: {error}"))?;
+            // Its events keep their keys, which cover any that arrived before they had serials.
+            if *layout == 1 {
+                header.ring.number_after(now);
+            }
+            Ok(Some(header))
+        }
         Some(_) => Err("a later notify-client wrote this outbox".into()),
         None if bytes.iter().all(|byte| *byte == 0) => Ok(None),
         None => Err("the lent memory holds something else; lend one that nothing uses".into()),

@@ -1,4 +1,4 @@
-//! A queue of byte records in a fixed stretch of stable memory.
+//! A queue of byte records with rising serials, in a fixed stretch of stable memory.
 //!
 //! Adding a record never grows the memory, because `MemoryManager` panics when it cannot grow.
 
@@ -7,9 +7,13 @@ use serde::{Deserialize, Serialize};
 
 /// The bytes before the ring, which are its owner's.
 pub const HEADER_BYTES: u64 = 256;
-/// Each record follows its length, a little-endian `u32` whose top bit says that it is settled.
+/// Each record follows a little-endian `u32`: its length, and these two flags.
 const LENGTH_BYTES: u64 = 4;
+/// The record has left the queue. Layout 1 could take records out of the middle.
 const SETTLED: u32 = 1 << 31;
+/// The record's serial comes before it. Otherwise that is one more than the last record's.
+const HAS_SERIAL: u32 = 1 << 30;
+const SERIAL_BYTES: u64 = 8;
 
 /// All that must be kept to open a ring again.
 #[derive(Serialize, Deserialize, Clone, Copy, Default)]
@@ -17,15 +21,25 @@ pub struct Extent {
     pub capacity: u64,
     head: u64,
     pub used: u64,
-    /// Records that are not settled.
     pub records: u64,
+    /// The serial of the last record that left, and that of the last that came.
+    #[serde(default)]
+    serials: (u64, u64),
 }
 
-/// Where a record is. Valid until the next [`Ring::trim`].
+impl Extent {
+    /// Gives serials to the records of a ring that has never had any.
+    pub fn number_after(&mut self, serial: u64) {
+        self.serials = (serial, serial + self.records);
+    }
+}
+
+/// Where a record is. Valid until the next [`Ring::pop`].
 #[derive(Clone, Copy, Debug)]
-pub struct Slot {
+pub struct Span {
     offset: u64,
     pub length: u32,
+    pub serial: u64,
 }
 
 pub struct Ring {
@@ -34,61 +48,67 @@ pub struct Ring {
 }
 
 impl Ring {
-    /// Adds a record, unless that would leave less than `spare` bytes free.
-    pub fn push(&mut self, record: &[u8], spare: u64) -> bool {
-        let used = self.extent.used + LENGTH_BYTES + record.len() as u64;
+    /// Adds a record with a serial of at least `least_serial`, unless that would leave less than
+    /// `spare` bytes free.
+    pub fn push(&mut self, record: &[u8], least_serial: u64, spare: u64) -> bool {
+        let next = self.extent.serials.1 + 1;
+        let serial = next.max(least_serial);
+        let flag = if serial == next { 0 } else { HAS_SERIAL };
+        let mut bytes = Vec::with_capacity((LENGTH_BYTES + SERIAL_BYTES) as usize + record.len());
+        bytes.extend((record.len() as u32 | flag).to_le_bytes());
+        if flag == HAS_SERIAL {
+            bytes.extend(serial.to_le_bytes());
+        }
+        bytes.extend(record);
+
+        let used = self.extent.used + bytes.len() as u64;
         if used + spare > self.extent.capacity {
             return false;
         }
-        self.write(self.extent.used, &(record.len() as u32).to_le_bytes());
-        self.write(self.extent.used + LENGTH_BYTES, record);
+        self.write(self.extent.used, &bytes);
         self.extent.used = used;
         self.extent.records += 1;
+        self.extent.serials.1 = serial;
         true
     }
 
-    /// The records that are not settled, oldest first.
-    pub fn slots(&self) -> impl Iterator<Item = Slot> {
-        let mut next = 0;
+    /// The records, oldest first.
+    pub fn spans(&self) -> impl Iterator<Item = Span> {
+        let (mut next, mut serial) = (0, self.extent.serials.0);
         std::iter::from_fn(move || {
             while next < self.extent.used {
-                let mut word = [0; LENGTH_BYTES as usize];
-                self.read(next, &mut word);
-                let word = u32::from_le_bytes(word);
-                let slot = Slot { offset: next, length: word & !SETTLED };
-                next += LENGTH_BYTES + u64::from(slot.length);
+                let word = u32::from_le_bytes(self.take(&mut next));
+                if word & HAS_SERIAL != 0 {
+                    serial = u64::from_le_bytes(self.take(&mut next));
+                } else if word & SETTLED == 0 {
+                    serial += 1;
+                }
+                let span = Span { offset: next, length: word & !(SETTLED | HAS_SERIAL), serial };
+                next += u64::from(span.length);
                 if word & SETTLED == 0 {
-                    return Some(slot);
+                    return Some(span);
                 }
             }
             None
         })
     }
 
-    pub fn record(&self, slot: Slot) -> Vec<u8> {
-        let mut record = vec![0; slot.length as usize];
-        self.read(slot.offset + LENGTH_BYTES, &mut record);
+    pub fn record(&self, span: Span) -> Vec<u8> {
+        let mut record = vec![0; span.length as usize];
+        self.read(span.offset, &mut record);
         record
     }
 
-    /// Takes a record out of the queue, wherever it stands.
-    pub fn settle(&mut self, slot: Slot) {
-        self.write(slot.offset, &(slot.length | SETTLED).to_le_bytes());
-        self.extent.records -= 1;
-    }
-
-    /// Frees the settled records at the front.
-    pub fn trim(&mut self) {
-        let first = self.slots().next();
-        let extent = &mut self.extent;
-        match first {
-            Some(slot) => {
-                extent.head = (extent.head + slot.offset) % extent.capacity;
-                extent.used -= slot.offset;
-            }
+    /// Takes out the oldest record, which is in `span`.
+    pub fn pop(&mut self, span: Span) {
+        let (extent, end) = (&mut self.extent, span.offset + u64::from(span.length));
+        extent.records -= 1;
+        extent.serials.0 = span.serial;
+        (extent.head, extent.used) = match extent.records {
             // Back at the start, a send touches only the page that the header is on.
-            None => (extent.head, extent.used) = (0, 0),
-        }
+            0 => (0, 0),
+            _ => ((extent.head + end) % extent.capacity, extent.used - end),
+        };
     }
 
     /// Changes the capacity, though not to less than is in use. The memory must be large enough.
@@ -100,6 +120,13 @@ impl Ring {
             (self.extent.capacity, self.extent.head) = (capacity, 0);
             self.write(0, &contents);
         }
+    }
+
+    fn take<const N: usize>(&self, offset: &mut u64) -> [u8; N] {
+        let mut bytes = [0; N];
+        self.read(*offset, &mut bytes);
+        *offset += N as u64;
+        bytes
     }
 
     fn read(&self, offset: u64, bytes: &mut [u8]) {
@@ -140,31 +167,53 @@ mod tests {
         let memory = VectorMemory::default();
         memory.grow(1);
         let mut ring = Ring { memory: Box::new(memory), extent: Extent::default() };
-        let mut model: Vec<Vec<u8>> = Vec::new();
-        let mut wraps = 0;
+        let mut model: Vec<(u64, Vec<u8>)> = Vec::new();
+        let (mut now, mut last, mut wraps) = (0, 0, 0);
         for _ in 0..20_000 {
+            now += random.random_range(0..2);
             match random.random_range(0..100) {
                 0 => ring.resize(random.random_range(0..400)),
                 1..50 => {
                     let record: Vec<u8> =
                         (0..random.random_range(0..40)).map(|_| random.random()).collect();
-                    let fits = ring.extent.used + 4 + record.len() as u64 <= ring.extent.capacity;
-                    assert_eq!(ring.push(&record, 0), fits);
-                    model.extend(fits.then_some(record));
+                    let bytes = record.len() as u64 + if now > last + 1 { 12 } else { 4 };
+                    let fits = ring.extent.used + bytes <= ring.extent.capacity;
+                    assert_eq!(ring.push(&record, now, 0), fits);
+                    if fits {
+                        last = now.max(last + 1);
+                        model.push((last, record));
+                    }
                 }
                 _ if model.is_empty() => assert_eq!(ring.extent.used, 0),
                 _ => {
-                    let index = random.random_range(0..model.len().min(3));
-                    let slot = ring.slots().nth(index).unwrap();
-                    ring.settle(slot);
-                    ring.trim();
-                    model.remove(index);
+                    let oldest = ring.spans().next().unwrap();
+                    ring.pop(oldest);
+                    model.remove(0);
                 }
             }
-            assert_eq!(ring.slots().map(|slot| ring.record(slot)).collect::<Vec<_>>(), model);
+            let records = ring.spans().map(|span| (span.serial, ring.record(span)));
+            assert_eq!(records.collect::<Vec<_>>(), model);
             assert_eq!(ring.extent.records, model.len() as u64);
             wraps += u32::from(ring.extent.head + ring.extent.used > ring.extent.capacity);
         }
         assert!(wraps > 1000, "only {wraps} steps saw a wrapped ring");
+    }
+
+    #[test]
+    fn a_record_that_layout_1_settled_in_the_middle_is_passed_over() {
+        let memory = VectorMemory::default();
+        memory.grow(1);
+        memory.write(HEADER_BYTES, b"\x01\0\0\0a\x01\0\0\x80b\x01\0\0\0c\x01\0\0\x80d");
+        let mut extent = Extent { capacity: 100, used: 20, records: 2, ..Extent::default() };
+        extent.number_after(10);
+        let mut ring = Ring { memory: Box::new(memory), extent };
+        ring.push(b"e", 0, 0);
+
+        for expected in [(11, b"a"), (12, b"c"), (13, b"e")] {
+            let oldest = ring.spans().next().unwrap();
+            assert_eq!((oldest.serial, &ring.record(oldest)[..]), (expected.0, &expected.1[..]));
+            ring.pop(oldest);
+        }
+        assert_eq!(ring.extent.used, 0);
     }
 }

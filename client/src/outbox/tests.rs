@@ -1,6 +1,6 @@
 use ic_stable_structures::{RestrictedMemory, VectorMemory};
 use notify_types::limits::{BATCH_ITEMS, MESSAGE_BYTES};
-use notify_types::{Audience, Event, Level};
+use notify_types::{Audience, Event, Level, Submitted};
 
 use super::*;
 use crate::{event, topic};
@@ -8,29 +8,34 @@ use crate::{event, topic};
 const NOTIFY: Principal = Principal::from_slice(&[0, 0, 0, 0, 0, 0, 0, 1, 1, 1]);
 const ANN: Principal = Principal::from_slice(&[7; 29]);
 const MIB: u64 = 1 << 20;
+const NOW: Timestamp = 1_800_000_000_000_000_000;
+const DONE: OperationResult = Ok(Submitted { job: None, duplicate: false });
 
 fn open(memory: &VectorMemory, bytes: u64) -> Outbox {
-    Outbox::open(Box::new(memory.clone()), Some(NOTIFY), bytes).unwrap()
+    Outbox::open(Box::new(memory.clone()), Some(NOTIFY), bytes, NOW).unwrap()
 }
 
 fn titled(title: &str) -> Entry {
     Entry::Append(ANN, event("note", title).into())
 }
 
-/// Every request, each answered with success.
-fn drain(outbox: &mut Outbox) -> Vec<Request> {
-    let mut requests = Vec::new();
-    while let Some((batch, request)) = outbox.next_batch(BATCH_ITEMS) {
-        let answers = vec![Ok(()); batch.entries()];
-        outbox.settle(batch, Ok(answers));
-        requests.push(request);
+/// Every batch, each answered with success.
+fn drain(outbox: &mut Outbox) -> Vec<Batch> {
+    let mut batches = Vec::new();
+    while !outbox.is_empty() {
+        let batch = outbox.next_batch(BATCH_ITEMS);
+        outbox.settle(&vec![DONE; batch.serials.len()]);
+        batches.push(batch);
     }
-    requests
+    batches
 }
 
-fn titles(request: &Request) -> Vec<&str> {
-    let Request::AppendBatch(items) = request else { panic!("{request:?} is no batch") };
-    items.iter().map(|item| item.event.title.as_str()).collect()
+fn titles(batch: &Batch) -> Vec<&str> {
+    let titles = batch.operations.iter().map(|operation| match operation {
+        Operation::Append { event, .. } => event.title.as_str(),
+        other => panic!("{other:?} is no append"),
+    });
+    titles.collect()
 }
 
 fn one_of_each() -> Vec<Entry> {
@@ -47,26 +52,33 @@ fn one_of_each() -> Vec<Entry> {
     ]
 }
 
-/// Producers upgrade with entries waiting, so this image must open in every later version.
+/// Producers upgrade with entries waiting, so these images must open in every later version.
 #[test]
-fn an_outbox_of_layout_1_opens_whole() {
-    let memory = VectorMemory::default();
-    memory.grow(1);
-    memory.write(0, include_bytes!("layout-1.bin"));
-    let mut outbox = Outbox::open(Box::new(memory), None, 4096).unwrap();
-    assert_eq!(outbox.notify, NOTIFY);
-    let expected: Vec<_> = one_of_each().into_iter().map(Request::from).collect();
-    assert_eq!(drain(&mut outbox), expected);
+fn an_outbox_of_each_layout_opens_whole_and_keeps_its_serials() {
+    for image in [&include_bytes!("layout-1.bin")[..], include_bytes!("layout-2.bin")] {
+        let memory = VectorMemory::default();
+        memory.grow(1);
+        memory.write(0, image);
+        Outbox::open(Box::new(memory.clone()), None, 4096, NOW).unwrap();
+        let mut outbox = Outbox::open(Box::new(memory), None, 4096, NOW + 100).unwrap();
+        outbox.push(titled("new"), NOW);
+
+        assert_eq!(outbox.notify, NOTIFY);
+        let [batch] = &drain(&mut outbox)[..] else { panic!("one batch") };
+        let entries = one_of_each().into_iter().chain([titled("new")]);
+        assert_eq!(batch.operations, entries.map(Operation::from).collect::<Vec<_>>());
+        assert_eq!(batch.serials, (NOW + 1..=NOW + 8).collect::<Vec<_>>());
+    }
 }
 
 #[test]
 fn the_longest_header_fits_before_the_ring() {
-    let counts = Counts { delivered: u64::MAX, full: u64::MAX, invalid: u64::MAX };
+    let counts = Counts { delivered: u64::MAX, full: u64::MAX, invalid: u64::MAX, aside: u64::MAX };
     let mut bytes = MAGIC.to_vec();
     let header = Header { ring: Extent::default(), notify: ANN, counts };
     ciborium::into_writer(&header, &mut bytes).unwrap();
-    // The layout, and four numbers of the extent at their longest.
-    assert!(bytes.len() as u64 + 1 + 4 * 8 <= HEADER_BYTES);
+    // The layout, and six numbers of the extent at their longest.
+    assert!(bytes.len() as u64 + 1 + 6 * 8 <= HEADER_BYTES);
 }
 
 #[test]
@@ -77,50 +89,47 @@ fn memory_that_cannot_serve_is_refused_and_left_alone() {
         memory.grow(1);
         memory.write(0, contents);
         let before = memory.borrow().clone();
-        let error = Outbox::open(Box::new(memory.clone()), Some(NOTIFY), MIB).err().unwrap();
+        let error = Outbox::open(Box::new(memory.clone()), Some(NOTIFY), MIB, NOW).err().unwrap();
         assert!(error.contains(cause), "{error}");
         assert!(*memory.borrow() == before);
     }
     let small = RestrictedMemory::new(VectorMemory::default(), 0..2);
-    assert!(Outbox::open(Box::new(small), Some(NOTIFY), MIB).err().unwrap().contains("grow"));
+    assert!(Outbox::open(Box::new(small), Some(NOTIFY), MIB, NOW).err().unwrap().contains("grow"));
     let blank = Box::new(VectorMemory::default());
-    assert!(Outbox::open(blank, None, MIB).err().unwrap().contains("id of the notify"));
+    assert!(Outbox::open(blank, None, MIB, NOW).err().unwrap().contains("id of the notify"));
 }
 
 #[test]
-fn only_the_items_that_may_yet_pass_are_sent_again() {
+fn an_entry_that_may_yet_pass_is_sent_again_with_its_serial_and_all_behind_it() {
     let mut outbox = open(&VectorMemory::default(), MIB);
-    ["a", "b", "c", "d", "e"].into_iter().for_each(|title| outbox.push(titled(title)));
-    let (batch, _) = outbox.next_batch(BATCH_ITEMS).unwrap();
-    outbox.push(titled("f"));
+    ["a", "b", "c", "d"].into_iter().for_each(|title| outbox.push(titled(title), NOW));
+    outbox.push(titled("e"), NOW + 50);
     let limited = Error::RateLimited { retry_at: 5, suppressed: 1, since: 0, quota: None };
-    let invalid = Error::invalid("link", "no");
-    let answers = vec![Ok(()), Err(limited.clone()), Ok(()), Err(invalid), Err(limited.clone())];
 
-    let progress = outbox.settle(batch, Ok(answers));
+    assert_eq!(outbox.settle(&[DONE, Err(Error::invalid("link", "no")), Err(limited)]), 2);
 
-    assert!(matches!(progress.obstacle, Some(CallError::Refused(error)) if error == limited));
-    assert_eq!(titles(&drain(&mut outbox)[0]), ["b", "e", "f"]);
+    let rest = &drain(&mut outbox)[0];
+    assert_eq!(titles(rest), ["c", "d", "e"]);
+    assert_eq!(rest.serials, [NOW + 2, NOW + 3, NOW + 50]);
     let status = outbox.status();
-    assert_eq!((status.delivered, status.given_up.invalid, status.used_bytes), (5, 1, 0));
+    assert_eq!((status.delivered, status.given_up.invalid, status.used_bytes), (4, 1, 0));
 }
 
 #[test]
-fn requests_fit_a_message_whatever_their_entries() {
+fn batches_fit_a_message_whatever_their_entries() {
     let mut outbox = open(&VectorMemory::default(), 8 * MIB);
     let long = "é".repeat(MESSAGE_BYTES);
     for _ in 0..50 {
-        outbox.push(Entry::Append(ANN, event("k", &long).body(&long).tally_body(&long).into()));
+        let event = event("k", &long).body(&long).tally_body(&long);
+        outbox.push(Entry::Append(ANN, event.into()), NOW);
     }
-    outbox.push(Entry::Append(ANN, Event { link: Some(long), ..Event::default() }));
-    (0..2500).for_each(|_| outbox.push(titled("short")));
+    outbox.push(Entry::Append(ANN, Event { link: Some(long), ..Event::default() }), NOW);
+    (0..2500).for_each(|_| outbox.push(titled("short"), NOW));
 
     let mut sent = 0;
-    for request in drain(&mut outbox) {
-        let Request::AppendBatch(items) = request else { unreachable!() };
-        assert!(items.len() <= BATCH_ITEMS);
-        assert!(candid::encode_one(&items).unwrap().len() < MESSAGE_BYTES);
-        sent += items.len();
+    for Batch { operations, serials } in drain(&mut outbox) {
+        sent += operations.len();
+        assert!(candid::encode_args((operations, Some(serials))).unwrap().len() < MESSAGE_BYTES);
     }
     assert_eq!((sent, outbox.status().given_up.invalid), (2550, 1));
 }
@@ -128,10 +137,10 @@ fn requests_fit_a_message_whatever_their_entries() {
 #[test]
 fn an_entry_that_cannot_be_read_blocks_nothing() {
     let mut outbox = open(&VectorMemory::default(), MIB);
-    outbox.push(titled("a"));
-    outbox.ring.push(b"\xa1\x61?\x00", 0);
-    outbox.push(titled("b"));
-    let requests = drain(&mut outbox);
-    assert_eq!(requests.iter().flat_map(titles).collect::<Vec<_>>(), ["a", "b"]);
+    outbox.push(titled("a"), NOW);
+    outbox.ring.push(b"\xa1\x61?\x00", NOW, 0);
+    outbox.push(titled("b"), NOW);
+    let batches = drain(&mut outbox);
+    assert_eq!(batches.iter().flat_map(titles).collect::<Vec<_>>(), ["a", "b"]);
     assert_eq!(outbox.status().given_up.invalid, 1);
 }

@@ -1,11 +1,8 @@
-//! notify-client inside a real producer canister, sending to the shipped notify.
+//! The Rust client and the Motoko package, inside real producer canisters that send to the shipped
+//! notify.
 
-mod cost;
-mod engines;
-mod exactly_once;
-mod giving_up;
-mod never_traps;
-mod order;
-mod plain_calls;
-mod retries;
+mod motoko;
 mod rig;
+mod rust;
+mod saboteur;
+mod shared;

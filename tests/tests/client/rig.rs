@@ -3,12 +3,30 @@
 use std::ops::Range;
 
 use candid::utils::{ArgumentDecoder, ArgumentEncoder};
-use candid::{Principal, encode_args, encode_one};
-use notify_client::{BatchItem, ProducerArgs, Settings, Status, Timestamp};
-use notify_tests::{World, event, operator, user, wasm};
-use pocket_ic::{query_candid_as, update_candid_as};
+use candid::{Principal, encode_args};
+use notify_client::{BatchItem, ProducerArgs, Settings, Status};
+use notify_tests::{World, event, operator, principal, user, wasm};
+use pocket_ic::{RejectResponse, query_candid_as, update_candid_as};
 
 pub const PRODUCER: &str = "app";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Build {
+    Rust,
+    /// Rust without ic-cdk-timers. Its function table differs from the other's.
+    OwnTimer,
+    Motoko,
+}
+
+impl Build {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rust => "test-producer",
+            Self::OwnTimer => "test-producer-own-timer",
+            Self::Motoko => "test-producer-motoko",
+        }
+    }
+}
 
 /// The settings of the outbox; what is absent has the client's default.
 #[derive(Clone, Copy, Default)]
@@ -16,21 +34,33 @@ pub struct Options {
     pub capacity: Option<u64>,
     pub linger_seconds: Option<u64>,
     pub timeout_seconds: Option<u32>,
+    pub producer: Option<&'static str>,
 }
 
+type Tuple = (Option<u64>, Option<u64>, Option<u32>, Option<&'static str>);
+
 impl Options {
-    pub fn settings(self) -> Option<(Option<u64>, Option<u64>, Option<u32>)> {
-        Some((self.capacity, self.linger_seconds, self.timeout_seconds))
+    pub fn lingering(seconds: u64) -> Self {
+        Self { linger_seconds: Some(seconds), ..Self::default() }
     }
 
-    fn install_arg(self, notify: Option<Principal>) -> Vec<u8> {
-        encode_args((notify, self.settings())).unwrap()
+    pub fn settings(self) -> Option<Tuple> {
+        Some((self.capacity, self.linger_seconds, self.timeout_seconds, self.producer))
+    }
+
+    pub fn install_arg(self, notify: Principal) -> Vec<u8> {
+        encode_args((Some(notify), self.settings())).unwrap()
     }
 }
 
 /// A world whose inboxes hold 500 rows.
 pub fn world() -> World {
     World::with_settings(Settings { max_rows: Some(500), ..Settings::default() })
+}
+
+/// Who calls the producer. It is no controller, as an app's users are not.
+pub fn visitor() -> Principal {
+    principal("visitor")
 }
 
 /// Events for user 1 whose subjects are their numbers.
@@ -47,33 +77,34 @@ pub fn assert_arrived(world: &World, numbers: impl IntoIterator<Item = usize>) {
     assert_eq!(arrived, numbers.into_iter().map(|n| (n.to_string(), 1)).collect::<Vec<_>>());
 }
 
-/// `tests/canisters/test_producer`.
+/// `tests/canisters/test_producer` or `tests/motoko/Producer.mo`.
 pub struct Producer<'w> {
     pub world: &'w World,
     pub id: Principal,
+    pub build: Build,
+    /// Where it sends.
+    pub notify: Principal,
 }
 
 impl<'w> Producer<'w> {
     /// Registered, and with the default settings.
-    pub fn new(world: &'w World) -> Self {
-        Self::with(world, Options::default())
+    pub fn new(world: &'w World, build: Build) -> Self {
+        Self::with(world, build, Options::default())
     }
 
-    pub fn with(world: &'w World, options: Options) -> Self {
-        let producer = Self::unregistered(world, world.notify, options);
+    pub fn with(world: &'w World, build: Build, options: Options) -> Self {
+        let producer = Self::unregistered(world, build, world.notify, options);
         world.register_with(ProducerArgs::new(PRODUCER, producer.id));
         producer
     }
 
-    pub fn unregistered(world: &'w World, notify: Principal, options: Options) -> Self {
-        Self { world, id: world.install("test-producer", options.install_arg(Some(notify))) }
-    }
-
-    /// A producer whose calls pass through a go-between, which notify takes for the producer.
-    pub fn behind_go_between(world: &'w World, options: Options) -> (Self, GoBetween<'w>) {
-        let id = world.install("go-between", encode_one(world.notify).unwrap());
-        world.register_with(ProducerArgs::new(PRODUCER, id));
-        (Self::unregistered(world, id, options), GoBetween { world, id })
+    pub fn unregistered(
+        world: &'w World,
+        build: Build,
+        notify: Principal,
+        options: Options,
+    ) -> Self {
+        Self { world, id: world.install(build.name(), options.install_arg(notify)), build, notify }
     }
 
     #[track_caller]
@@ -81,12 +112,19 @@ impl<'w> Producer<'w> {
     where
         R: for<'a> ArgumentDecoder<'a>,
     {
-        update_candid_as(&self.world.pic, self.id, operator(), method, args).unwrap()
+        update_candid_as(&self.world.pic, self.id, visitor(), method, args).unwrap()
     }
 
     #[track_caller]
     pub fn tell(&self, method: &str, args: impl ArgumentEncoder) {
         self.ask(method, args)
+    }
+
+    /// Calls a method that must trap, and returns the reject's message.
+    #[track_caller]
+    pub fn fail(&self, method: &str, args: impl ArgumentEncoder) -> String {
+        let answer = update_candid_as::<_, ()>(&self.world.pic, self.id, visitor(), method, args);
+        answer.unwrap_err().reject_message
     }
 
     #[track_caller]
@@ -95,8 +133,7 @@ impl<'w> Producer<'w> {
     }
 
     pub fn status(&self) -> Status {
-        let (status,) =
-            query_candid_as(&self.world.pic, self.id, operator(), "status", ()).unwrap();
+        let (status,) = query_candid_as(&self.world.pic, self.id, visitor(), "status", ()).unwrap();
         status
     }
 
@@ -122,50 +159,28 @@ impl<'w> Producer<'w> {
         self.status().held_up_by.unwrap()
     }
 
-    /// Upgrades without naming notify again.
+    /// Stops the canister for an upgrade.
     pub fn upgrade(&self, options: Options) {
         self.world.stop(self.id);
-        let (wasm, arg) = (wasm("test-producer"), options.install_arg(None));
-        self.world.pic.upgrade_canister(self.id, wasm, arg, Some(operator())).unwrap();
+        self.upgrade_running(self.build, options).unwrap();
         self.world.restart(self.id);
     }
 
+    pub fn upgrade_running(&self, to: Build, options: Options) -> Result<(), RejectResponse> {
+        let (pic, wasm, arg) = (&self.world.pic, wasm(to.name()), options.install_arg(self.notify));
+        match to {
+            Build::Motoko => pic.upgrade_eop_canister(self.id, wasm, arg, Some(operator())),
+            _ => pic.upgrade_canister(self.id, wasm, arg, Some(operator())),
+        }
+    }
+
     pub fn reinstall(&self) {
-        let arg = Options::default().install_arg(Some(self.world.notify));
-        let pic = &self.world.pic;
-        pic.reinstall_canister(self.id, wasm("test-producer"), arg, Some(operator())).unwrap();
+        let (wasm, arg) = (wasm(self.build.name()), Options::default().install_arg(self.notify));
+        self.world.pic.reinstall_canister(self.id, wasm, arg, Some(operator())).unwrap();
     }
 
     pub fn log(&self) -> String {
         let records = self.world.pic.fetch_canister_logs(self.id, operator()).unwrap();
         records.into_iter().map(|line| String::from_utf8(line.content).unwrap() + "\n").collect()
-    }
-}
-
-/// `tests/canisters/go_between`.
-pub struct GoBetween<'w> {
-    world: &'w World,
-    pub id: Principal,
-}
-
-pub struct Seen {
-    pub method: String,
-    pub time: Timestamp,
-    pub bytes: u64,
-}
-
-impl GoBetween<'_> {
-    pub fn set_fault(&self, fault: &str) {
-        update_candid_as(&self.world.pic, self.id, operator(), "set_fault", (fault,)).unwrap()
-    }
-
-    pub fn calls(&self) -> Vec<Seen> {
-        let (calls,): (Vec<(String, u64, u64)>,) =
-            query_candid_as(&self.world.pic, self.id, operator(), "calls", ()).unwrap();
-        calls.into_iter().map(|(method, time, bytes)| Seen { method, time, bytes }).collect()
-    }
-
-    pub fn methods(&self) -> Vec<String> {
-        self.calls().into_iter().map(|call| call.method).collect()
     }
 }

@@ -1,20 +1,25 @@
 //! A producer that does with notify-client whatever a test tells it to.
+//! `tests/motoko/Producer.mo` has the methods that the shared scenarios use.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use candid::Principal;
 use ic_cdk::call::Call;
-use ic_cdk::{init, post_upgrade, query, update};
+use ic_cdk::{init, post_upgrade, pre_upgrade, query, update};
 use ic_stable_structures::memory_manager::{MemoryId, MemoryManager};
 use ic_stable_structures::{DefaultMemoryImpl, Memory};
 use notify_client::{
-    AppendResult, Audience, BatchItem, CallError, Client, Config, Event, Project, Status, topic,
+    AppendResult, Audience, BatchItem, CallError, Client, Config, Event, Level, Operation, Project,
+    Status, event, topic,
 };
 
 thread_local! {
     /// The method of [`Memory`] that traps.
     static BROKEN: RefCell<String> = RefCell::default();
+    /// What `pre_upgrade` sends.
+    static FAREWELL: RefCell<Vec<BatchItem>> = RefCell::default();
+    static TICKS: Cell<u64> = const { Cell::new(0) };
 }
 
 struct Breakable<M>(M);
@@ -44,24 +49,40 @@ impl<M: Memory> Memory for Breakable<M> {
     }
 }
 
-/// The capacity in bytes, and the linger and the timeout in seconds.
-type Settings = (Option<u64>, Option<u64>, Option<u32>);
+/// The capacity in bytes, the linger and the timeout in seconds, and the producer's name.
+type Settings = (Option<u64>, Option<u64>, Option<u32>, Option<String>);
 
 /// With no settings, the client is not started.
 #[init]
 fn init(notify: Option<Principal>, settings: Option<Settings>) {
-    let Some((capacity, linger, timeout)) = settings else { return };
+    let Some((capacity, linger, timeout, producer)) = settings else { return };
     let mut config = Config::new();
-    config = capacity.map_or(config, |bytes| config.capacity(bytes));
-    config = linger.map_or(config, |seconds| config.linger(Duration::from_secs(seconds)));
-    config = timeout.map_or(config, |seconds| config.bounded_wait(seconds));
+    config = capacity.into_iter().fold(config, Config::capacity);
+    config = linger.map(Duration::from_secs).into_iter().fold(config, Config::linger);
+    config = timeout.into_iter().fold(config, Config::bounded_wait);
+    config = producer.into_iter().fold(config, Config::producer);
     let memory = MemoryManager::init(DefaultMemoryImpl::default()).get(MemoryId::new(0));
     config.start(Breakable(memory), notify);
 }
 
+#[pre_upgrade]
+fn pre_upgrade() {
+    send(FAREWELL.take());
+}
+
 #[post_upgrade]
-fn post_upgrade(notify: Option<Principal>, settings: Option<Settings>) {
+fn post_upgrade(
+    notify: Option<Principal>,
+    settings: Option<Settings>,
+    items: Option<Vec<BatchItem>>,
+) {
     init(notify, settings);
+    send(items.unwrap_or_default());
+}
+
+#[update]
+fn send_in_pre_upgrade(items: Vec<BatchItem>) {
+    FAREWELL.set(items);
 }
 
 #[update]
@@ -76,6 +97,21 @@ fn send(items: Vec<BatchItem>) {
     }
 }
 
+#[update]
+fn send_built(recipient: Principal, who: Principal) {
+    let event = event("shipped", "On its way").subject("order:7").body("Soon").link("/orders/7");
+    let event = event.level(Level::Low).actor(who).tally_body("{count} parcels");
+    let event = event.data("a", 1).data("b", 2).expires_in(Duration::from_secs(3600));
+    notify_client::send(recipient, event.clone());
+    notify_client::send(recipient, event.idempotency_key("key"));
+}
+
+#[update]
+fn follow(topic: String, member: Principal, item: BatchItem) {
+    notify_client::add_members(topic, [member]);
+    notify_client::send(item.recipient, item.event);
+}
+
 #[query]
 fn send_in_query(items: Vec<BatchItem>) {
     send(items);
@@ -85,6 +121,13 @@ fn send_in_query(items: Vec<BatchItem>) {
 fn send_and_trap(items: Vec<BatchItem>) {
     send(items);
     ic_cdk::trap("the action failed");
+}
+
+#[update]
+async fn send_and_trap_later(items: Vec<BatchItem>) {
+    send(items);
+    _ = Call::unbounded_wait(ic_cdk::api::canister_self(), "status").await;
+    ic_cdk::trap("the callback failed");
 }
 
 /// Sends from a destructor that runs in the cleanup after a trap in a callback.
@@ -104,6 +147,12 @@ async fn send_in_cleanup(items: Vec<BatchItem>) {
 /// What sending is measured against: the same message, and no notification.
 #[update]
 fn send_nothing(_items: Vec<BatchItem>) {}
+
+#[update]
+fn follow_nothing(_topic: String, _member: Principal, _item: BatchItem) {}
+
+#[update]
+fn fan_out_nothing(_audience: Audience, _event: Event) {}
 
 /// Sends with a plain call for each item, all at once.
 #[update]
@@ -156,6 +205,27 @@ fn break_memory(method: String) {
     BROKEN.set(method);
 }
 
+#[cfg(feature = "app-timers")]
+#[update]
+fn tick_every(seconds: u64) {
+    let tick = || async { TICKS.set(TICKS.get() + 1) };
+    ic_cdk_timers::set_timer_interval(Duration::from_secs(seconds), tick);
+}
+
+#[query]
+fn tick_count() -> u64 {
+    TICKS.get()
+}
+
+/// Uses up the canister's share of a round, so that the messages behind this one wait.
+#[update]
+fn fill_round() {
+    let mut bytes = vec![0_u8; 1 << 20];
+    while ic_cdk::api::instruction_counter() < 2_100_000_000 {
+        std::hint::black_box(&mut bytes).fill(1);
+    }
+}
+
 #[update]
 fn lose_timer() {
     ic_cdk::api::global_timer_set(0);
@@ -177,8 +247,11 @@ async fn try_other_calls(producer: String, project: Project, member: Principal, 
     let client = client();
     assert_eq!(client.add_members("all", &[member]).await.unwrap().members, 1);
     assert_eq!(client.members("all", None).await.unwrap(), [member]);
-    let job = client.fan_out(topic("all"), event).await.unwrap().job.unwrap();
-    assert!(client.job(job).await.unwrap().is_some());
+    let delivery = client.fan_out(topic("all"), event).await.unwrap();
+    assert!(client.job(delivery.job.unwrap()).await.unwrap().is_some());
+    let deletion = [Operation::DeleteTopic { topic: "all".into() }];
+    assert!(matches!(client.submit(&deletion, None).await.unwrap()[..], [Ok(_)]));
+    assert!(client.members("all", None).await.unwrap().is_empty());
 
     client.watch_project(&project).await.unwrap();
     assert_eq!(client.projects(None).await.unwrap()[0].project.id, project.id);
@@ -188,6 +261,13 @@ async fn try_other_calls(producer: String, project: Project, member: Principal, 
 
     client.add_delegates(&[member, project.admins[0]]).await.unwrap();
     client.remove_delegates(&[member]).await.unwrap();
+    let [invited] = &client.delegates(&producer, None).await.unwrap()[..] else { panic!("one") };
+    assert_eq!((invited.id, invited.accepted), (project.admins[0], false));
+}
+
+#[update]
+async fn accept_delegation(producer: String) -> bool {
+    client().accept_delegation(&producer).await.is_ok()
 }
 
 fn client() -> Client {

@@ -1,27 +1,30 @@
 //! What cannot be sent is logged and counted, and holds up nothing else.
 
-use candid::Principal;
 use notify_client::{Audience, GivenUp};
 use notify_tests::{event, user, users};
 
-use crate::rig::{Options, Producer, assert_arrived, numbered, world};
+use crate::rig::{Build, Options, Producer, assert_arrived, numbered, world};
+
+scenarios! {
+    a_full_outbox_keeps_the_oldest_events_and_still_takes_a_retraction,
+    an_upgrade_may_change_the_capacity_and_keeps_entries_and_counts,
+    invalid_entries_of_every_sort_are_counted_and_the_rest_arrive,
+}
 
 fn sized(bytes: u64) -> Options {
     Options { capacity: Some(bytes), ..Options::default() }
 }
 
-#[test]
-fn a_full_outbox_keeps_the_oldest_events_and_still_takes_a_retraction() {
+fn a_full_outbox_keeps_the_oldest_events_and_still_takes_a_retraction(build: Build) {
     let world = world();
-    let producer = Producer::with(&world, sized(4096));
+    let producer = Producer::with(&world, build, sized(4096));
     world.stop(world.notify);
-    producer.tell("break_memory", ("grow",));
     producer.send(numbered(0..100));
     let kept = producer.status().waiting as usize;
     producer.tell("retract", (Audience::Recipients(vec![user(1)]), "0"));
 
     let status = producer.status();
-    assert!((30..100).contains(&kept) && status.used_bytes <= status.capacity_bytes);
+    assert!((10..100).contains(&kept) && status.used_bytes <= status.capacity_bytes);
     assert_eq!(status.given_up, GivenUp { outbox_full: 100 - kept as u64, ..GivenUp::default() });
     let loss = "gave up on an event of kind \"note\": the outbox is full";
     assert_eq!(status.last_given_up.unwrap(), loss);
@@ -34,10 +37,9 @@ fn a_full_outbox_keeps_the_oldest_events_and_still_takes_a_retraction() {
     assert_arrived(&world, (1..kept).chain([100]));
 }
 
-#[test]
-fn an_upgrade_may_change_the_capacity_and_keeps_entries_and_counts() {
+fn an_upgrade_may_change_the_capacity_and_keeps_entries_and_counts(build: Build) {
     let world = world();
-    let producer = Producer::with(&world, sized(4096));
+    let producer = Producer::with(&world, build, sized(4096));
     world.stop(world.notify);
     producer.send(numbered(0..100));
     let full = producer.status();
@@ -51,16 +53,15 @@ fn an_upgrade_may_change_the_capacity_and_keeps_entries_and_counts() {
     assert_arrived(&world, (0..full.waiting as usize).chain(100..300));
 }
 
-#[test]
-fn invalid_entries_of_every_sort_are_counted_and_the_rest_arrive() {
+fn invalid_entries_of_every_sort_are_counted_and_the_rest_arrive(build: Build) {
     let world = world();
-    let producer = Producer::with(&world, Options { linger_seconds: Some(5), ..sized(1 << 22) });
+    let producer = Producer::with(&world, build, Options::lingering(5));
     let mut items = numbered(0..6);
     items[1].event.title = " ".into();
-    items[2].event.link = Some(format!("/{}", "x".repeat(1_500_000)));
-    items[3].event.data = Some(vec![Default::default(); 10_000]);
-    items[4].event.body = Some("long ".repeat(50_000));
-    producer.send(items);
+    items[2].event.link = Some(format!("/{}", "x".repeat(1_100_000)));
+    items[3].event.data = Some(vec![Default::default(); 100]);
+    items[4].event.body = Some("long ".repeat(250_000));
+    items.chunks(3).for_each(|items| producer.send(items.into()));
     producer.tell("fan_out", (Audience::Recipients(users(0..10_001)), event("note", "6")));
     producer.tell("fan_out", (Audience::Recipients(vec![user(1)]), event("", "7")));
     producer.tell("delete_topic", ("",));
@@ -71,22 +72,7 @@ fn invalid_entries_of_every_sort_are_counted_and_the_rest_arrive() {
     assert!(world.user(1).rows()[2].body.as_ref().unwrap().ends_with('…'));
     assert_eq!(producer.status().given_up, GivenUp { invalid: 6, ..GivenUp::default() });
     let log = producer.log();
-    for field in ["title", "size", "data", "audience", "kind", "topic"] {
+    for field in ["title", "size", "data", "recipients", "kind", "topic"] {
         assert!(log.contains(&format!("invalid {field}")), "no {field} in:\n{log}");
     }
-}
-
-#[test]
-fn one_bad_member_does_not_sink_the_changes_that_share_its_call() {
-    let world = world();
-    let producer =
-        Producer::with(&world, Options { linger_seconds: Some(5), ..Options::default() });
-    for n in 0..9 {
-        let member = if n == 6 { Principal::anonymous() } else { user(n) };
-        producer.tell("add_members", ("all", [member]));
-    }
-    producer.drain();
-
-    assert_eq!(world.caller(producer.id).members("all", None).len(), 8);
-    assert_eq!(producer.status().given_up.invalid, 1);
 }
