@@ -1,5 +1,6 @@
 //! docs/operating.md and docs/watchdog.md, run as they are written by the real `icp` CLI.
 
+mod guides;
 mod icp;
 
 use std::collections::BTreeSet;
@@ -30,14 +31,17 @@ fn commands(page: &str) -> String {
     scripts.collect()
 }
 
+/// What an `icp.yaml` needs in order to use the network at `url`.
+fn local_network(url: &str) -> String {
+    format!("networks: [{{ name: local, mode: connected, url: '{url}', root-key: fetch }}]")
+}
+
 /// The repository's `icp.yaml` in a scratch project whose local network is `url`. The harness has
 /// run the real `scripts/build`, so the one here only puts its result in place.
 fn project(url: &str) -> Icp {
     let icp = Icp::new();
     let manifest = fs::read_to_string(root().join("icp.yaml")).unwrap();
-    let network =
-        format!("networks: [{{ name: local, mode: connected, url: '{url}', root-key: fetch }}]");
-    fs::write(icp.folder().join("icp.yaml"), manifest + &network).unwrap();
+    fs::write(icp.folder().join("icp.yaml"), manifest + &local_network(url)).unwrap();
     fs::write(icp.folder().join("built.wasm.gz"), wasm("notify")).unwrap();
     fs::write(icp.folder().join("build"), BUILD).unwrap();
     icp.shell(
@@ -103,6 +107,7 @@ fn every_command_on_the_page_works() {
         read_retention_days: Some(30),
         default_quiet_hours: Some(QuietHours { start, end, zone }),
         runway_thresholds_days: Some(vec![60, 14, 3]),
+        ..World::new().operator().settings()
     };
     assert_eq!(admin_calls.settings(), expected);
 }
