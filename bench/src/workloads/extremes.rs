@@ -45,6 +45,8 @@ pub fn inboxes_of_long_rows(rig: &mut Rig) {
         longest_message(rig, "fan_out that coalesces, 3,400 inboxes of the longest rows", |rig| {
             rig.ok(rig.producer, "fan_out", (everyone(), &event))
         });
+    let left = users.len() as u64 - delivery.tally.coalesced;
+    rig.sheet.push("inboxes that it left to a job", Value::Count(left));
     assert_eq!(whole_tally(rig, delivery).coalesced, users.len() as u64);
     let delivery =
         longest_message(rig, "retract from the same", |rig| rig.retract(everyone(), &shared));

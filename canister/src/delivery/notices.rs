@@ -1,7 +1,7 @@
 //! What the canister itself sends: through the gate's checks, but outside any rate or quota.
 
 use candid::Principal;
-use notify_types::{Error, Event, Outcome, Timestamp};
+use notify_types::{Event, Outcome, Timestamp};
 
 use super::courier::{Copies, Courier};
 use super::quiet_hours::Zones;
@@ -57,29 +57,4 @@ fn deliver(
     let outcomes = recipients.iter().map(|&one| courier.deliver(store, one).outcome).collect();
     courier.finish(store);
     outcomes
-}
-
-pub fn send(
-    store: &mut Store,
-    account: &Account,
-    recipients: &[Principal],
-    event: Event,
-    now: Timestamp,
-) -> Result<(), Error> {
-    let message = Checked::new(account, event)?.accept(store);
-    deliver(store, &message, recipients, now);
-    Ok(())
-}
-
-pub fn retract(
-    store: &mut Store,
-    producer: ProducerId,
-    recipients: &[Principal],
-    subject_ref: &str,
-    now: Timestamp,
-) {
-    let mut retraction = Retraction::of_rows(producer, subject_ref, None, u64::MAX);
-    for &recipient in recipients {
-        retraction.apply(store, recipient, now);
-    }
 }

@@ -52,8 +52,6 @@ pub enum RegionId {
     Ledgers = 33,
     Submitted = 34,
     Watchers = 35,
-    WatchQueue = 36,
-    WatchDates = 37,
 }
 const REGIONS: u8 = 64;
 

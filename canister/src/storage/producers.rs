@@ -175,7 +175,7 @@ impl Producers {
         Some(result)
     }
 
-    pub fn save(&mut self, account: &Account) {
+    fn save(&mut self, account: &Account) {
         write_growing(&self.root, account_at(account.id), bytes_of(account));
     }
 
