@@ -79,6 +79,7 @@ module {
     canisters : [Principal];
     billing_link : ?Text;
     status_proxy : ?Principal;
+    reserve : ?Nat;
   };
   public type CanisterRunway = {
     id : Principal;
@@ -87,6 +88,7 @@ module {
     dry_at : ?Timestamp;
     sampled_at : ?Timestamp;
     error : ?Text;
+    balances : ?[{ at : Timestamp; cycles : Nat }];
   };
   public type Runway = { project : Project; canisters : [CanisterRunway]; dry_at : ?Timestamp };
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use candid::types::subtype::{OptReport, equal, subtype_with_config};
+use candid::types::subtype::equal;
 use candid_parser::utils::CandidSource;
 use notify_tests::{root, wasm_path};
 
@@ -23,12 +23,7 @@ fn the_packages_types_are_notifys() {
     for (name, ours) in methods {
         let theirs =
             &types.as_service(&notify).unwrap().iter().find(|(it, _)| it == name).unwrap().1;
-        let seen = &mut HashSet::new();
-        // The outbox must be able to say everything. Elsewhere notify may have more to tell.
-        let verdict = match name.as_str() {
-            "submit" => equal(seen, &types, theirs, ours),
-            _ => subtype_with_config(OptReport::Error, seen, &types, theirs, ours),
-        };
+        let verdict = equal(&mut HashSet::new(), &types, theirs, ours);
         verdict.unwrap_or_else(|error| panic!("{name}: {error:?}"));
     }
 }

@@ -18,6 +18,7 @@ fn topics_jobs_projects_and_delegates_can_be_reached() {
         canisters: vec![producer.id],
         billing_link: None,
         status_proxy: None,
+        reserve: None,
     };
     producer.tell("try_other_calls", (PRODUCER, project, user(1), event("post", "s")));
 
