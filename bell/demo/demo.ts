@@ -9,7 +9,7 @@ interface Config {
 
 const USER_KEY = "demo-user";
 /** A post and a warning are delivered by timers, a few rounds after the button's call returns. */
-const REFRESH_AFTER_MS = [0, 500, 1500, 3000, 6000];
+const REFRESH_AFTER_MS = [0, 500, 1500, 3000, 6000, 12_000, 20_000];
 
 const bell = find("notify-bell");
 const connect = find("button", "#connect");

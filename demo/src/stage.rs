@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::market;
 
 const FLOOD_EVENTS: usize = 300;
-/// What a canister needs above its freezing limit to run an update.
+/// What a canister needs above its freezing limit to run an update, and so each project's reserve.
 const UPDATE_CYCLES: u128 = 40_000_000_000;
 /// The runway of each project in turn: one under each of the watchdog's thresholds.
 const RUNWAY_DAYS: [u128; 3] = [12, 2, 25];
@@ -150,6 +150,7 @@ impl Stage {
             canisters: vec![canister],
             billing_link: Some(format!("/billing/{id}")),
             status_proxy: None,
+            reserve: Some(UPDATE_CYCLES),
             id,
         };
         self.market().watch_project(project).expect("the project is watched");

@@ -24,10 +24,10 @@ pub fn scene(world: &World, reader: Caller, day: &str, story: &str) {
 }
 
 fn line(row: &Notification, now: Timestamp) -> String {
-    let pill = match (row.count, row.mixed) {
+    let pill = match (row.count, row.earlier) {
         (1, _) => String::new(),
-        (count, true) => format!("+{} more", count - 1),
-        (count, false) => format!("×{count}"),
+        (count, 0) => format!("×{count}"),
+        (_, earlier) => format!("+{earlier} more"),
     };
     let age = age(Duration::from_nanos(now.saturating_sub(row.created_at)));
     let text = format!("{:<36}{pill:<9}{age:<9}{}", row.title, row.body.as_deref().unwrap_or(""));
