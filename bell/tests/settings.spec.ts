@@ -1,6 +1,6 @@
 import { Principal } from "@icp-sdk/core/principal";
 import { quoted } from "./support/bell.js";
-import { expect, numbered, test } from "./support/test.js";
+import { expect, numbered, test, User } from "./support/test.js";
 
 const actor = Principal.selfAuthenticating(Uint8Array.of(1));
 const ROW = { title: "Row", kind: "price_changed", subject: "vendor:42", actor };
@@ -48,6 +48,29 @@ for (const [item, listed, matching, other] of [
     await expect
       .poll(() => bell.page.evaluate(() => JSON.stringify(localStorage)))
       .not.toContain("Row");
+  });
+}
+
+for (const how of ["signs out", "leaves, and another signs in"]) {
+  test(`a muted row's title is erased when its user ${how}`, async ({
+    load,
+    openWith,
+    replica,
+  }) => {
+    let bell = await openWith([{ title: "Test results" }]);
+    const stored = () => bell.page.evaluate(() => JSON.stringify(localStorage));
+    await bell.choose("Test results", /updates about/);
+    await bell.saved();
+    expect(await stored()).toContain("Test results");
+
+    if (how === "signs out") {
+      await bell.page.evaluate(() => window.signIn(undefined));
+    } else {
+      await bell.page.close();
+      bell = await load({ key: new User(replica).key });
+      await expect(bell.button).toBeVisible();
+    }
+    expect(await stored()).toBe("{}");
   });
 }
 

@@ -4,6 +4,7 @@ import type { InboxOptions, InboxState } from "../client/model.js";
 import type { Icons } from "../panel/icons.js";
 import type { Emit } from "./events.js";
 import { keepKeys } from "./keys.js";
+import { forgetUsers, memoryKey } from "./remembered.js";
 import { adoptStyles } from "./sheets.js";
 import { defaultStrings, type Strings } from "./strings.js";
 import css from "./styles/index.css";
@@ -46,6 +47,7 @@ export class NotifyBell extends Base {
   }
 
   set identity(identity: Identity | null | undefined) {
+    if (isUser(this.#identity) && !isUser(identity)) forgetUsers(this.#canisterId);
     this.#identity = identity ?? null;
     if (this.#inbox) this.#inbox.setIdentity(identity);
     else this.#restart();
@@ -109,6 +111,10 @@ export class NotifyBell extends Base {
     else if (before !== after) this.#restart();
   }
 
+  get #canisterId(): string {
+    return this.getAttribute("canister-id") ?? "";
+  }
+
   #restart(): void {
     this.#inbox?.setIdentity(null);
     this.#inbox = undefined;
@@ -118,7 +124,7 @@ export class NotifyBell extends Base {
 
   #start(): void {
     if (this.#inbox || !this.isConnected || !this.#identity) return;
-    const canisterId = this.getAttribute("canister-id");
+    const canisterId = this.#canisterId;
     if (!canisterId) return console.warn("<notify-bell> has an identity, but no canister-id");
     const pageSize = this.getAttribute("page-size");
     const host = this.getAttribute("host")?.trim();
@@ -142,9 +148,11 @@ export class NotifyBell extends Base {
       this.#view = undefined;
       return;
     }
+    // The last user may have left without signing out.
+    if (!this.#view) forgetUsers(this.#canisterId, inbox.state.principal);
     const scene = {
       inbox,
-      name: [this.getAttribute("canister-id"), inbox.state.principal].join(":"),
+      memoryKey: memoryKey(this.#canisterId, inbox.state.principal),
       strings: this.#strings,
       icons: this.#icons,
       lang: this.closest("[lang]")?.getAttribute("lang") ?? document.documentElement.lang,
@@ -167,4 +175,8 @@ export class NotifyBell extends Base {
     this.dispatchEvent(
       new CustomEvent(name, { detail, bubbles: true, composed: true, cancelable: true }),
     );
+}
+
+function isUser(identity: Identity | null | undefined): boolean {
+  return !!identity && !identity.getPrincipal().isAnonymous();
 }

@@ -7,8 +7,8 @@ import type { Strings } from "./strings.js";
 /** What the element hands its view at each drawing. */
 export interface Scene {
   inbox: Inbox;
-  /** Tells this user's inbox from any other, in storage. */
-  name: string;
+  /** Where this user's `Memory` is in `localStorage`. */
+  memoryKey: string;
   strings: Strings;
   icons: Icons;
   lang: string;
@@ -95,6 +95,7 @@ export class View {
   }
 
   readonly #loadPanel = (): void => {
+    if (this.#isRemoved) return;
     import("../panel/index.js").then(
       (code) => {
         panelCode = code;

@@ -8,14 +8,14 @@ interface Stored {
   origins?: Record<string, Row>;
 }
 
-/** What this device remembers of a user's settings, beyond what the canister has room for. */
+/** What this device remembers of a user's settings, and the canister does not, until sign-out. */
 export class Memory {
   readonly #key: string;
   /** Stands in where storage is blocked. */
   #own: Stored = {};
 
-  constructor(inboxName: string) {
-    this.#key = `notify-settings:${inboxName}`;
+  constructor(key: string) {
+    this.#key = key;
   }
 
   /** The hours that were last turned off. */
@@ -33,7 +33,7 @@ export class Memory {
     return this.#stored.origins?.[muteKey(mute)] ?? rows.find(matches);
   }
 
-  /** Keeps no more of the row than names it. */
+  /** Keeps the row without its body and link, which a mute's name does not need. */
   noteOrigin(mute: Mute, row: Row): void {
     const origin = { ...row, body: undefined, link: undefined };
     this.#change({ origins: { ...this.#stored.origins, [muteKey(mute)]: origin } });

@@ -8,10 +8,10 @@ import { Panel } from "./panel.js";
 
 /** Holds what outlasts an opening. */
 export function Root(mount: Mount): VNode | null {
-  const { inbox, name, lang, isOpen } = mount;
+  const { inbox, memoryKey, lang, isOpen } = mount;
   const [draft, setDraft] = useState<QuietHours>();
   const place = useRef({ top: 0, unread: 0 }).current;
-  const memory = useMemo(() => new Memory(name), [name]);
+  const memory = useMemo(() => new Memory(memoryKey), [memoryKey]);
   const dates = useMemo(() => new Dates(lang), [lang]);
   const lasting = { draft, setDraft, place, memory, dates };
   return isOpen ? <Panel {...mount} {...lasting} state={inbox.state} /> : null;
