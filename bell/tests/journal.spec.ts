@@ -1,7 +1,7 @@
 // What is shown as done is done in the end, whatever becomes of the page.
 
 import type { Bell } from "./support/bell.js";
-import { expect, numbered, test } from "./support/test.js";
+import { expect, NO_RETRIES, numbered, test } from "./support/test.js";
 
 const stallSigning = (bell: Bell) => bell.page.evaluate(() => (window.stallSigning = true));
 
@@ -90,6 +90,38 @@ test("another tab leaves a change to the tab that made it, until that one closes
   await second.saved();
   expect((await user.preferences()).mutes).toHaveLength(1);
 });
+
+for (const how of ["closes", "tries again"]) {
+  test(`a stuck change does not undo another tab's later one when its tab ${how}`, async ({
+    load,
+    network,
+    user,
+  }) => {
+    await user.canister.set_quiet_hours([{ start: "22:00", end: "07:00", zone: "UTC" }]);
+    const saveStart = async (start: string) => {
+      const bell = await load(NO_RETRIES);
+      await bell.open();
+      await bell.openSettings();
+      await bell.panel.getByLabel("From").fill(start);
+      await bell.click(bell.control("Save"));
+      return bell;
+    };
+    const start = async () => (await user.preferences()).quiet_hours[0]?.start;
+    network.inject("set_quiet_hours", async (forward) =>
+      JSON.stringify(network.argsOf("set_quiet_hours").at(-1)).includes("20:00")
+        ? undefined
+        : forward(),
+    );
+    const first = await saveStart("20:00");
+    const second = await saveStart("21:00");
+    await expect.poll(start).toBe("21:00");
+
+    network.heal();
+    await (how === "closes" ? first.page.close() : first.refresh());
+    await second.saved();
+    expect(await start()).toBe("21:00");
+  });
+}
 
 test("what version 0.1 left in storage is sent, and damaged entries do no harm", async ({
   gateway,

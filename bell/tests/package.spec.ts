@@ -96,6 +96,24 @@ test("unmute removes the mutes that have its fields, and is false if there is no
   inbox.setIdentity(null);
 });
 
+test("an unmute that must first read the mutes spares those that are made after it", async ({
+  gateway,
+  user,
+}) => {
+  const inbox = new Inbox(gateway);
+  inbox.setIdentity(user.identity);
+  const [like, bid] = [{ kind: "like" }, { producer: "a", kind: "bid" }];
+  await Promise.all([like, bid, { producer: "b", kind: "bid" }].map((mute) => inbox.mute(mute)));
+
+  const unmutes = [inbox.unmute(like), inbox.unmute({ kind: "bid" })];
+  expect(inbox.state.saving).toBe(true);
+  const results = await Promise.all([...unmutes, inbox.mute(like), inbox.mute(bid)]);
+  expect(results).toEqual([true, true, true, true]);
+  const left = (await user.preferences()).mutes.map(({ producer, kind }) => `${producer}/${kind}`);
+  expect(left.sort()).toEqual(["/like", "a/bid"]);
+  inbox.setIdentity(null);
+});
+
 test("a program is told in the end that a change got no answer", async ({
   gateway,
   network,

@@ -2,7 +2,7 @@
 // state while a change is under way, and folded into it once the canister has agreed.
 
 import type { Mute, Preferences, QuietHours, Row } from "./model.js";
-import { muteKey } from "./mutes.js";
+import { covers, muteKey } from "./mutes.js";
 
 /** Bounded by `seenUpTo`, so these may be sent twice, late, or in any order. */
 type Marking =
@@ -31,11 +31,19 @@ export function targetOf(change: Change): string {
   return "id" in change ? `${change.id}` : "mute" in change ? muteKey(change.mute) : change.action;
 }
 
-/** Whether the two would end differently if they reached the canister the other way round. */
-export function mustKeepOrder(a: Change, b: Change): boolean {
+/** Whether both set the same preference, so that only the later one matters. */
+export function replaces(later: Change, earlier: Change): boolean {
+  const isPreference = "mute" in later || later.action === "setQuietHours";
+  return isPreference && targetOf(later) === targetOf(earlier);
+}
+
+/** Whether the two could end differently if they reached the canister the other way round. */
+export function mustKeepOrder(earlier: Change, later: Change): boolean {
   const clears = (clearing: Change, { action }: Change): boolean =>
     clearing.action === "clearRead" && (action === "markRead" || action === "markAllRead");
-  return clears(a, b) || clears(b, a) || (!isMarking(a) && targetOf(a) === targetOf(b));
+  // An unmute can stand for every mute that has its fields.
+  if (earlier.action === "unmute" && "mute" in later) return covers(earlier.mute, later.mute);
+  return clears(earlier, later) || clears(later, earlier) || replaces(later, earlier);
 }
 
 /** Does no harm to rows that already show the change. */

@@ -1,4 +1,4 @@
-import type { Change } from "./changes.js";
+import { replaces, type Change } from "./changes.js";
 import { withLock } from "./locks.js";
 import { keysUnder, load, save } from "./storage.js";
 
@@ -9,8 +9,11 @@ export interface Entry {
   readonly unread: number;
 }
 
-/** The name of the lock that the page which is sending the entry holds. */
-type Stored = Omit<Entry, "key"> & { owner: string };
+interface Stored extends Omit<Entry, "key"> {
+  /** The name of the lock that the page which is sending the entry holds. */
+  readonly owner: string;
+  readonly isReplaced?: boolean;
+}
 
 /**
  * Changes that the canister has not confirmed, in `localStorage`. A click on a link can unload the
@@ -37,10 +40,20 @@ export class Journal {
   }
 
   add(change: Change, unread: number): Entry {
+    // Another tab's older change may be stuck, and must not be sent after this one.
+    for (const { key, ...stored } of this.#entries()) {
+      if (this.#own.has(key) || !replaces(change, stored.change)) continue;
+      save(key, { ...stored, isReplaced: true });
+    }
     // Keys sort in the order of the changes, even if the clock is put back.
     const last = keysUnder(this.#prefix).at(-1)?.slice(this.#prefix.length) ?? "";
     const stamp = Math.max(Date.now(), (parseInt(last) || 0) + 1);
     return this.#claim({ key: `${this.#prefix}${stamp}:${uniqueName()}`, change, unread });
+  }
+
+  /** Whether another tab has since changed the same preference. */
+  isReplaced(key: string): boolean {
+    return !!(load(key) as Stored | undefined)?.isReplaced;
   }
 
   remove(key: string): void {
@@ -78,7 +91,7 @@ export class Journal {
       withLock(owner, () => released);
     }
     this.#own.add(key);
-    save(key, { change, unread, owner: this.#lock?.owner });
+    save(key, { change, unread, owner: this.#lock?.owner, isReplaced: this.isReplaced(key) });
     return { key, change, unread };
   }
 

@@ -11,10 +11,14 @@ const MAX_PAUSE_MS = 30_000;
 /** A page can show that it is still saving. A program would only hang. */
 const MAX_TRIES = page ? Infinity : 4;
 
-/** `left`: the session ended first, and the change waits in the journal for the next. */
+/**
+ * `undone`: the user took it back, or replaced it in another tab.
+ * `left`: the session ended first, and the change waits in the journal for the next.
+ */
 type Outcome = "made" | "undone" | "left" | Problem;
 
 interface Pending {
+  readonly key: string;
   readonly change: Change;
   outcome?: Promise<Outcome>;
   isSlow?: boolean;
@@ -71,7 +75,7 @@ export class Outbox {
   async #start({ key, change }: Entry, isResumed: boolean, confirmed?: Promise<boolean>) {
     // The network keeps no order. A change that needs none leaves at once, before the page can unload.
     const earlier = [...this.#pending].filter((it) => mustKeepOrder(it.change, change));
-    const pending: Pending = { change };
+    const pending: Pending = { key, change };
     this.#pending.add(pending);
     pending.outcome = (async () => {
       if (confirmed && !(await confirmed.catch(() => false))) return "undone";
@@ -96,6 +100,7 @@ export class Outbox {
     }, SLOW_MS);
     try {
       for (let tries = 1; ; tries++) {
+        if (this.#journal.isReplaced(pending.key)) return "undone";
         const problem = await this.#host.send(pending.change).then(() => undefined, toProblem);
         if (!problem) return "made";
         // An earlier try may have got through, and only a renewed sign-in can find out.

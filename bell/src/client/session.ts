@@ -2,11 +2,11 @@ import type { HttpAgent, Identity } from "@icp-sdk/core/agent";
 import { Principal } from "@icp-sdk/core/principal";
 import { createAgent } from "./agent.js";
 import { readEarlier, readPage, readPreferences, sendChange } from "./canister.js";
-import { changePreferences, isMarking, type Change } from "./changes.js";
+import { changePreferences, isMarking, targetOf, type Change } from "./changes.js";
 import { Journal, type Entry } from "./journal.js";
 import { extend, reread, type ReadPage } from "./listing.js";
-import type { Earlier, InboxOptions, InboxState, Mute, Row } from "./model.js";
-import { findMutes } from "./mutes.js";
+import type { Earlier, InboxOptions, InboxState, Mute, Preferences, Row } from "./model.js";
+import { covers, findMutes, muteKey } from "./mutes.js";
 import { Outbox } from "./outbox.js";
 import { Poller } from "./poller.js";
 import { toProblem } from "./problems.js";
@@ -109,17 +109,29 @@ export class Session {
 
   /** The canister removes only an exact match, and calls it a success if there is none. */
   async unmute(wanted: Mute): Promise<boolean> {
-    let known = this.watched.preferences ? this.store.preferences : undefined;
-    try {
-      known ??= await readPreferences(this.transport, this.#ended.signal);
-    } catch (error) {
-      this.store.fail({ action: "unmute", mute: wanted }, toProblem(error));
-      this.#changed();
-      return false;
+    const earlier = this.#outbox.changes;
+    const find = (known: Preferences): Mute[] =>
+      findMutes(earlier.reduce(changePreferences, known).mutes, wanted);
+    const remove = (mute: Mute, confirmed?: Promise<boolean>): Promise<boolean> =>
+      this.change({ action: "unmute", mute }, confirmed);
+    const { preferences } = this.store;
+    if (preferences && this.watched.preferences) {
+      return areAllMade(find(preferences).map((mute) => remove(mute)));
     }
-    const found = findMutes(this.#outbox.changes.reduce(changePreferences, known).mutes, wanted);
-    const done = await Promise.all(found.map((mute) => this.change({ action: "unmute", mute })));
-    return done.length > 0 && done.every(Boolean);
+
+    const fail = (error: unknown): Mute[] => {
+      this.store.fail({ action: "unmute", mute: wanted }, toProblem(error));
+      return [];
+    };
+    const reading = readPreferences(this.transport, this.#ended.signal).then(find, fail);
+    // It enters the journal before the read ends, to keep its turn and to outlive the page.
+    const isExact = reading.then((found) => found.some((mute) => covers(mute, wanted)));
+    const exact = remove(wanted, isExact);
+    if (await isExact) return exact;
+    const later = this.#outbox.changes.filter((it) => !earlier.includes(it)).map(targetOf);
+    const found = (await reading).filter((mute) => !later.includes(muteKey(mute)));
+    await exact;
+    return areAllMade(found.map((mute) => remove(mute)));
   }
 
   earlier({ id }: Row): Promise<Earlier[] | undefined> {
@@ -227,4 +239,9 @@ export class Session {
     }
     if (this.#isWatched) this.#poller.pollIfVisible();
   }
+}
+
+/** False if there is no change to make. */
+async function areAllMade(changes: Promise<boolean>[]): Promise<boolean> {
+  return changes.length > 0 && (await Promise.all(changes)).every(Boolean);
 }
