@@ -1,6 +1,9 @@
 import { quoted, type Bell } from "./support/bell.js";
 import { expect, NO_RETRIES, numbered, test } from "./support/test.js";
 
+/** The canister's words, from `allowances::check`. Its limit is shared by the tests beside this. */
+const ALLOWANCE_SPENT = "at capacity: the daily allowance of this user, until midnight UTC";
+
 const CHANGES = [
   {
     method: "mark_read",
@@ -125,7 +128,7 @@ test("each failure is told, names its row, and is closed by itself", async ({
   const bell = await openWith(numbered(3));
   const failures = bell.alert.locator("[part~=message]");
   network.reject("dismiss");
-  network.reject("mark_read", "Canister trapped: the caller's daily allowance is spent");
+  network.reject("mark_read", ALLOWANCE_SPENT);
   await bell.dismissNow("Row 1");
   await expect(failures).toHaveCount(1);
   await bell.click(bell.main("Row 2"));

@@ -73,7 +73,7 @@ test("one reply from the future spoils neither the ages nor the replies after it
     return { status, body: Buffer.from(Cbor.encode(reply)) };
   });
   await bell.refresh();
-  await expect(bell.rows.locator("time")).toHaveText("Just now", { timeout: 1000 });
+  expect(await bell.rows.locator("time").allTextContents()).toEqual(["Just now"]);
 
   await user.receive({ title: "Row 2" });
   await bell.refresh();

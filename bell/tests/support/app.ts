@@ -20,6 +20,8 @@ declare global {
     delegate(lifeMs: number, target?: string): Promise<void>;
     /** Resolves once the panel has been still for as long as a reader needs to aim. */
     stillness(): Promise<void>;
+    /** The next click counts as made after a look at the panel, even if it moves just before. */
+    hasAimed?: boolean;
     /** While set, nothing gets signed. */
     stallSigning?: boolean;
     events: [string, unknown][];
@@ -81,7 +83,17 @@ window.bell.agentOptions = window.appConfig.agentOptions;
 window.signIn(window.appConfig.key);
 await import("notify-bell");
 
-addEventListener("click", stir, true);
+const trueTime = performance.now.bind(performance);
+let skippedMs = 0;
+performance.now = () => trueTime() + skippedMs;
+for (const type of ["click", "auxclick"]) {
+  const onClick = () => {
+    if (window.hasAimed) skippedMs += AIM_MS;
+    window.hasAimed = false;
+    stir();
+  };
+  addEventListener(type, onClick, true);
+}
 new MutationObserver(stir).observe(window.bell.shadowRoot!, {
   subtree: true,
   childList: true,

@@ -38,6 +38,7 @@ export class Bell {
   async click(target: Locator, options?: Parameters<Locator["click"]>[0]): Promise<void> {
     await target.waitFor();
     await this.still();
+    await this.page.evaluate(() => (window.hasAimed = true));
     await target.click(options);
   }
 
