@@ -1,13 +1,7 @@
 //! Writes a gzipped image of stable memory that holds every kind of stored thing, for
 //! `tests/saved_image.rs`. A released image is never written again.
 
-use std::fs::File;
-use std::io::Write;
-
-use candid::utils::ArgumentEncoder;
-use candid::{Principal, encode_args};
-use flate2::Compression;
-use flate2::write::GzEncoder;
+use candid::Principal;
 use notify_tests::*;
 use notify_types::*;
 
@@ -20,23 +14,28 @@ fn main() -> std::io::Result<()> {
         read_retention_days: Some(5),
         default_quiet_hours: Some(window("03:00", "04:00", "UTC")),
         runway_thresholds_days: Some(vec![300, 2]),
-        ..Settings::default()
+        capacity_bytes: Some(1 << 30),
+        user_cycles_per_day: Some(100_000_000),
+        stranger_cycles_per_day: Some(1 << 35),
+        stranger_places: Some(500),
+        producers: None,
     });
+    // A stranger whom a queued walk is to clear.
+    world.user(50).set_quiet_hours(Some(window("01:00", "02:00", "UTC"))).unwrap();
     let shop = world.register_with(ProducerArgs {
         level_cap: Some(Level::Urgent),
         default_recipients: Some(users([1, 2])),
         ..ProducerArgs::new("shop", owner("shop"))
     });
-    shop.add_delegates(&[principal("delegate")]).unwrap();
+    delegate(&world, shop);
     watch_projects(&world, shop);
     send_rows(&world, shop);
+    merge_rows(shop);
+    spend(&world);
     set_preferences(&world, shop);
     refuse_events(&world);
     leave_work_undone(&world, shop);
-
-    let mut image = GzEncoder::new(File::create(path)?, Compression::best());
-    image.write_all(&world.pic.get_stable_memory(world.notify))?;
-    image.try_finish()
+    world.save_image(&path)
 }
 
 fn window(start: &str, end: &str, zone: &str) -> QuietHours {
@@ -55,6 +54,7 @@ fn watch_projects(world: &World, shop: Caller) {
         canisters: vec![low, closed],
         billing_link: Some("/billing".into()),
         status_proxy: None,
+        reserve: Some(200_000_000_000),
     };
     shop.watch_project(project).unwrap();
     for _ in 0..4 {
@@ -129,27 +129,72 @@ fn refuse_events(world: &World) {
     cron.append(user(9), event("backup", "night:2")).unwrap_err();
 }
 
+/// Rows with earlier texts of their own and shared ones, with many actors, and a missed row.
+fn merge_rows(shop: Caller) {
+    let message = |title: &str| Event { title: title.into(), ..event("message", "chat:1") };
+    shop.send(user(30), Event { actor: Some(user(7)), ..message("own") });
+    shop.send(user(30), Event { body: Some("x".repeat(2000)), ..message("long") });
+    shop.fan_out(Audience::Recipients(users(30..32)), message("shared")).unwrap();
+    let expires_at = Some(START + nanos(DAY));
+    shop.send(user(30), Event { expires_at, level: Some(Level::Urgent), ..message("fleeting") });
+
+    let like = |actor| Event {
+        actor: Some(actor),
+        tally_body: Some("{actors} people".into()),
+        ..event("like", "post:1")
+    };
+    let likes = users(100..130).into_iter().map(|actor| (user(32), like(actor)));
+    let logs = (0..23).map(|n| (user(33), event("log", &format!("run:{n}"))));
+    let items = likes.chain(logs).map(|(recipient, event)| BatchItem { recipient, event });
+    shop.append_batch(items.collect()).unwrap();
+}
+
+/// A delegate with a serial, an invitation, and a producer that dropped a delegate.
+fn delegate(world: &World, shop: Caller) {
+    shop.add_delegates(&[principal("delegate"), principal("invited")]).unwrap();
+    let delegate = world.caller(principal("delegate"));
+    delegate.accept_delegation("shop").unwrap();
+    delegate.submit(&[Operation::DeleteTopic { topic: "none".into() }], Some(&[77])).unwrap();
+
+    world.register("blog").add_delegates(&[principal("dropped")]).unwrap();
+    world.caller(principal("dropped")).accept_delegation("blog").unwrap();
+}
+
+/// A producer past its quota, and a user who has spent the day's allowance.
+fn spend(world: &World) {
+    let quota = Some(Quota { bytes_per_day: Some(1), cycles_per_day: Some(1 << 40) });
+    let hog = world.register_with(ProducerArgs { quota, ..ProducerArgs::new("hog", owner("hog")) });
+    hog.send(user(40), Event { body: Some("x".repeat(4096)), ..event("log", "run:1") });
+    while world.user(40).try_update::<(Change,)>("clear_read", ()).is_ok() {}
+}
+
 /// Calls in one round, so that no timer has run since.
 fn leave_work_undone(world: &World, shop: Caller) {
     let gone = world.register("gone");
     gone.add_members("fans", &users(20..23)).unwrap();
     gone.add_delegates(&[principal("old delegate")]).unwrap();
-    shop.add_members("fans", &users(10..13)).unwrap();
-    shop.add_members("old fans", &users(13..15)).unwrap();
-    shop.fan_out(Audience::Recipients(users(13..15)), event("post", "post:0")).unwrap();
+    gone.send(user(20), event("spam", "offer:1"));
+    // A smaller topic would be served in the call.
+    shop.add_members("fans", &users(200..301)).unwrap();
+    shop.add_members("old fans", &users(400..501)).unwrap();
+    shop.fan_out(Audience::Recipients(users(400..402)), event("post", "post:0")).unwrap();
 
     let topic = |name: &str| Audience::Topic(name.into());
     let news = Event { idempotency_key: Some("news".into()), ..event("post", "post:2") };
-    submit(world, owner("shop"), "fan_out", (topic("fans"), news));
-    submit(world, owner("shop"), "retract", (Audience::Recipients(users([12])), "post:2"));
-    submit(world, owner("shop"), "retract", (topic("old fans"), "post:0"));
-    submit(world, owner("shop"), "remove_members", ("old fans", users([14])));
-    submit(world, owner("shop"), "delete_topic", ("old fans",));
-    submit(world, operator(), "remove_producer", ("gone",));
-    world.pic.tick();
-    assert_eq!((world.metric("notify_jobs_unfinished"), world.metric("notify_producers")), (2, 2));
-}
+    shop.update_later("fan_out", (topic("fans"), news));
+    shop.update_later("retract", (Audience::Recipients(users([200])), "post:2"));
+    shop.update_later("retract", (topic("old fans"), "post:0"));
+    shop.update_later("remove_members", ("old fans", users([400])));
+    shop.update_later("delete_topic", ("old fans",));
 
-fn submit(world: &World, sender: Principal, method: &str, args: impl ArgumentEncoder) {
-    world.pic.submit_call(world.notify, sender, method, encode_args(args).unwrap()).unwrap();
+    let operator = world.operator();
+    let rotation = ProducerArgs::new("blog", principal("new key"));
+    operator
+        .update_later("set_producer", (ProducerArgs { drop_delegates: Some(true), ..rotation },));
+    operator.update_later("remove_producer", ("gone",));
+    operator.update_later("purge_producer", ("gone",));
+    operator.update_later("clear_strangers", (START, Some(START + nanos(MINUTE))));
+    world.pic.tick();
+    let waiting = ["notify_jobs_unfinished", "notify_job_notes"].map(|it| world.metric(it));
+    assert_eq!(waiting, [4, 2]);
 }

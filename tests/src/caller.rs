@@ -73,6 +73,12 @@ impl<'w> Caller<'w> {
         self.query_raw(method, encode(args)).map(|reply| decode(method, &reply))
     }
 
+    /// Sends an ingress message, which runs with the others in the next round.
+    pub fn update_later(&self, method: &str, args: impl ArgumentEncoder) {
+        let World { pic, notify } = self.world;
+        pic.submit_call(*notify, self.principal, method, encode(args)).expect("it is let in");
+    }
+
     /// An `append` that must pass the gate.
     #[track_caller]
     pub fn send(&self, recipient: Principal, event: Event) -> Receipt {

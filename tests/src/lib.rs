@@ -31,6 +31,8 @@ pub use caller::{Caller, Refusal};
 pub use clock::{DAY, HOUR, MINUTE, SECOND, START, nanos};
 pub use metrics::Metrics;
 pub use replica::pocket_ic;
-pub use samples::{event, operator, owner, principal, user, users};
+pub use samples::{
+    event, full_event_without_subject, operator, owner, principal, short_principal, user, users,
+};
 pub use wasm::{root, wasm, wasm_path};
 pub use world::World;

@@ -1,6 +1,7 @@
 //! Ways to make the shipped wasm trap, which work on real PocketIC too.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{self, Write};
 use std::ops::Range;
 
 use candid::Principal;
@@ -16,6 +17,13 @@ impl World {
         let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
         let packed = packer.write_all(memory).and_then(|()| packer.finish());
         self.pic.set_stable_memory(canister, packed.expect("memory packs"), BlobCompression::Gzip);
+    }
+
+    /// Writes notify's stable memory to a gzipped file.
+    pub fn save_image(&self, path: &str) -> io::Result<()> {
+        let mut image = GzEncoder::new(File::create(path)?, Compression::best());
+        image.write_all(&self.pic.get_stable_memory(self.notify))?;
+        image.try_finish()
     }
 
     /// Overwrites the bytes at `offsets` from each copy of each marker in notify's stable memory.

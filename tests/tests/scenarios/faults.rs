@@ -26,10 +26,7 @@ fn retention_outlives(fault: impl FnOnce(&World)) {
     let world = World::new();
     let shop = world.register("shop");
     let rows = || world.metric("notify_rows");
-    for first in (0..DUE).step_by(10_000) {
-        let due = note("due").expiring(START + nanos(HOUR));
-        shop.fan_out(to_users(first..first + 10_000), due).unwrap();
-    }
+    send_to_crowd(shop, 0..DUE, &note("due").expiring(START + nanos(HOUR)));
     shop.send(user(1), note("stays"));
     subscribe(shop, "fans", 0..CROWD);
     world.jump(DAY);
@@ -46,6 +43,23 @@ fn retention_outlives(fault: impl FnOnce(&World)) {
     shop.send(user(2), note("due later").expiring(world.now() + nanos(HOUR)));
     world.advance(DAY + HOUR);
     assert_eq!((rows(), titles(world.user(1))), (1, vec!["stays".into()]));
+}
+
+/// Interrupts a walk that is under way.
+fn purge_outlives(fault: impl FnOnce(&World)) {
+    /// Several slices' worth of inboxes.
+    const INBOXES: usize = 80_000;
+    let world = World::new();
+    send_to_crowd(world.register("shop"), 0..INBOXES, &note("spam"));
+    world.register("blog").send(user(1), note("stays"));
+    world.operator().remove_producer("shop").unwrap();
+    let job = job_of(world.operator().purge_producer("shop").unwrap());
+    world.tick_until("the walk has begun", || world.metric("notify_rows") < INBOXES as u128);
+
+    fault(&world);
+    assert_under_way(&world);
+    assert_eq!(world.operator().finish(job), retracted(INBOXES));
+    assert_eq!((world.metric("notify_rows"), titles(world.user(1))), (1, vec!["stays".into()]));
 }
 
 fn upgrades(world: &World) {
@@ -101,6 +115,9 @@ macro_rules! under_each_fault {
     ($($fault:ident),*) => {
         mod rule_5_3_a_job_outlives {
             $(#[test] fn $fault() { super::job_outlives(super::$fault) })*
+        }
+        mod rule_5_8_a_purge_outlives {
+            $(#[test] fn $fault() { super::purge_outlives(super::$fault) })*
         }
         mod rule_3_1_retention_outlives {
             $(#[test] fn $fault() { super::retention_outlives(super::$fault) })*

@@ -171,7 +171,7 @@ fn rule_7_a_producer_has_10_000_unfinished_jobs_and_room_for_retractions() {
     let world = World::new();
     let (shop, blog) = (world.register("shop"), world.register("blog"));
     subscribe(shop, "fans", 0..20_000);
-    let posts = vec![Operation::FanOut { audience: to_topic("fans"), event: note("news") }; 1000];
+    let posts = vec![post("fans", note("news")); 1000];
 
     let mut answers = (0..30).flat_map(|_| shop.submit(&posts, None).unwrap());
     assert_past_limit(answers.find(Result::is_err).expect("a refusal"), 10_000);

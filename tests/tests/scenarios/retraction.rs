@@ -172,3 +172,20 @@ fn rule_5_5_a_queued_retraction_spares_one_who_joins_and_leaves_after_it() {
     assert_eq!(shop.finish(retraction), retracted(0));
     assert_eq!(titles(world.user(2)), ["post"]);
 }
+
+#[test]
+fn rule_5_5_a_later_retraction_of_something_else_does_not_widen_an_earlier_ones_audience() {
+    let world = World::new();
+    let shop = world.register("shop");
+    send_all(shop, user(1), [note("post"), note("other")]);
+    keep_busy(shop, "fans");
+
+    let first = job_of(shop.retract(to_topic("fans"), "post").unwrap());
+    subscribe(shop, "fans", 1..2);
+    let second = job_of(shop.retract(to_topic("fans"), "other").unwrap());
+    shop.remove_members("fans", &users([1])).unwrap();
+    let_run(shop, "fans", first);
+
+    assert_eq!([first, second].map(|job| shop.finish(job)), [0, 1].map(retracted));
+    assert_eq!(titles(world.user(1)), ["post"]);
+}

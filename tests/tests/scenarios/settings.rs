@@ -152,3 +152,42 @@ fn an_upgrade_over_code_that_stored_nothing_is_an_install() {
     let settings = world.operator().settings();
     assert_eq!((settings.operators, settings.max_rows), (Some(vec![operator()]), Some(20)));
 }
+
+fn registering(producers: impl Into<Vec<ProducerArgs>>) -> Settings {
+    Settings { producers: Some(producers.into()), ..unset() }
+}
+
+#[test]
+fn the_install_argument_registers_producers() {
+    let shop = ProducerArgs { level_cap: Some(Level::Urgent), ..producer_args("shop") };
+    let world = World::with_settings(registering([shop, producer_args("blog")]));
+
+    world.caller(owner("blog")).add_row(user(1), note("news"));
+    assert_eq!(producer(&world, "shop").level_cap, Level::Urgent);
+    assert_eq!(world.operator().settings().producers, None);
+    assert_invalid(
+        world.operator().update_settings(registering([producer_args("a")])),
+        "producers",
+    );
+}
+
+/// Tools send the same argument with every deploy.
+#[test]
+fn an_upgrades_argument_registers_new_producers_and_undoes_no_rotation() {
+    let world = World::with_settings(registering([producer_args("shop")]));
+    world.register_with(ProducerArgs::new("shop", principal("new key")));
+
+    world.try_upgrade(Some(registering(["shop", "blog"].map(producer_args)))).unwrap();
+    assert_cannot_send(world.caller(owner("shop")));
+    world.caller(owner("blog")).add_row(user(1), note("news"));
+}
+
+#[test]
+fn an_invalid_producer_fails_the_whole_install_or_upgrade() {
+    let world = World::new();
+    let settings = registering(["shop", "notify"].map(producer_args));
+
+    assert!(!installs(&world, encode_one(Some(&settings)).unwrap()));
+    assert!(world.try_upgrade(Some(settings)).unwrap_err().reject_message.contains("own name"));
+    assert_eq!(world.operator().producers(None), []);
+}

@@ -64,7 +64,7 @@ fn rule_4_3_emoji_every_script_and_markup_pass_unchanged() {
 }
 
 #[test]
-fn rule_4_3_long_text_is_cut_at_a_character_and_flagged() {
+fn rule_4_3_long_text_is_cut_and_flagged() {
     let world = world_with_shop();
     let assert_cut = |shown: &str, sent: &str, limit: usize| {
         let kept = shown.strip_suffix('…').expect("an ellipsis");
@@ -87,6 +87,52 @@ fn rule_4_3_long_text_is_cut_at_a_character_and_flagged() {
 }
 
 #[test]
+fn rule_4_3_a_cut_halves_no_flag_and_drops_no_accent() {
+    let world = world_with_shop();
+    for grapheme in ["🇳🇵", "e\u{301}", "👩‍👩‍👧‍👦"] {
+        // The limit falls at each byte of the grapheme in turn.
+        for lead in (0..grapheme.len()).map(|bytes| "x".repeat(bytes)) {
+            let title = deliver(&world, note("s").titled(&(lead.clone() + &grapheme.repeat(99))));
+            let whole = (253 - lead.len()) / grapheme.len();
+            assert_eq!(title.1.title, format!("{lead}{}…", grapheme.repeat(whole)));
+        }
+    }
+}
+
+#[test]
+fn rule_4_3_balanced_isolates_stay_and_those_left_open_are_closed() {
+    let world = world_with_shop();
+    let transfer = "Transfer from \u{2068}سارة\u{2069}: 20 tokens";
+    for (sent, kept) in [
+        (transfer, transfer),
+        ("from \u{2067}a \u{2066}b", "from \u{2067}a \u{2066}b\u{2069}\u{2069}"),
+        ("stray\u{2069} end", "stray end"),
+        ("\u{2068}a\u{202e}b\u{2069}", "\u{2068}ab\u{2069}"),
+    ] {
+        let event = note("s").titled(sent).saying(sent).carrying(pairs(&[("name", sent)]));
+        let (_, row) = deliver(&world, event);
+        assert_eq!([&row.title, &row.body.unwrap(), &row.data[0].1], [kept; 3]);
+    }
+
+    let long = format!("\u{2068}{}\u{2069}", "x".repeat(300));
+    let (_, row) = deliver(&world, note("s").titled(&long).saying("\u{2067}one\ntwo"));
+    assert_eq!(row.title, format!("\u{2068}{}\u{2069}…", "x".repeat(247)));
+    assert_eq!(row.body.unwrap(), "\u{2067}one\u{2069}\ntwo");
+}
+
+#[test]
+fn rule_4_3_an_empty_optional_field_is_absent() {
+    let world = World::new();
+    let shop = world.register("shop");
+    let blank = event("note", "").titled("Done").saying("").tallying("").linking("").keyed("");
+    let bare = Event { kind: "note".into(), title: "Done".into(), ..Event::default() };
+
+    send_all(shop, user(1), [blank.clone(), blank.carrying(vec![]), bare]);
+    let row = only_row(world.user(1));
+    assert_eq!((row.count, row.subject_ref, row.body, row.link), (3, None, None, None));
+}
+
+#[test]
 fn rule_4_3_text_is_measured_after_it_is_cleaned() {
     let world = world_with_shop();
     let coloured = "\x1b[32mx\x1b[0m".repeat(256);
@@ -95,10 +141,18 @@ fn rule_4_3_text_is_measured_after_it_is_cleaned() {
 }
 
 #[test]
-fn rule_4_3_a_title_that_ends_up_empty_is_invalid() {
+fn rule_4_3_a_title_with_nothing_visible_is_invalid() {
     let world = World::new();
     let shop = world.register("shop");
-    for title in ["", " \t\r\n", "\x1b[0m", "\u{202e} \0"] {
+    for title in [
+        "",
+        " \t\r\n",
+        "\x1b[0m",
+        "\u{202e} \0",
+        "\u{200d}",
+        "\u{2068}\u{feff}\u{2069}",
+        "\u{3164}",
+    ] {
         assert_invalid(shop.append(user(1), note("s").titled(title).saying("a body")), "title");
     }
     assert_eq!(inbox(world.user(1)), []);

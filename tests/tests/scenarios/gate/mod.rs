@@ -1,6 +1,8 @@
 //! Rule 4: the steps that every event passes.
 
 mod cleaning;
+mod delegates;
+mod expiry;
 mod idempotency;
 mod mutes;
 mod producers;

@@ -2,13 +2,6 @@
 
 use crate::support::*;
 
-/// Checks that `sender`, who calls by ingress, is no producer.
-#[track_caller]
-fn assert_cannot_send(sender: Caller) {
-    let refusal = sender.try_update::<(AppendResult,)>("append", (user(1), note("refused")));
-    assert!(refusal.unwrap_err().message.contains("set_producer"));
-}
-
 #[test]
 fn rule_4_1_a_stranger_is_unauthorized_and_told_how_to_register() {
     let world = World::new();

@@ -1,6 +1,9 @@
 use std::fmt::Debug;
 
-use notify_types::Error;
+use notify_tests::{Caller, user};
+use notify_types::{AppendResult, Error};
+
+use super::note;
 
 /// Checks that the answer is `Invalid` and names `field`, and returns the reason.
 #[track_caller]
@@ -27,4 +30,11 @@ pub fn assert_names_limit(text: &str, limit: usize) {
     let plain = text.replace(',', "");
     let mut numbers = plain.split(|c: char| !c.is_ascii_digit());
     assert!(numbers.any(|number| number == limit.to_string()), "{text:?} does not name {limit}");
+}
+
+/// Checks that `sender`, who calls by ingress, is no producer.
+#[track_caller]
+pub fn assert_cannot_send(sender: Caller) {
+    let refusal = sender.try_update::<(AppendResult,)>("append", (user(1), note("refused")));
+    assert!(refusal.unwrap_err().message.contains("set_producer"));
 }

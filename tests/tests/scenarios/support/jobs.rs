@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use notify_tests::{Caller, World, users};
+use notify_tests::{Caller, SECOND, World, users};
 use notify_types::limits::PRINCIPALS_PER_CALL;
 use notify_types::{Delivery, DeliveryResult, Event, Job, Operation, Tally};
 
@@ -39,6 +39,31 @@ pub fn publish_at_once(
     answers.into_iter().map(|answer| job_of(answer.unwrap())).collect()
 }
 
+pub fn post(topic: &str, event: Event) -> Operation {
+    Operation::FanOut { audience: to_topic(topic), event }
+}
+
+/// Submits operations that must all be done in one call, and returns the jobs that they started.
+#[track_caller]
+pub fn submit_posts(sender: Caller, operations: &[Operation]) -> Vec<u64> {
+    let answers = sender.submit(operations, None).unwrap();
+    assert_eq!(answers.len(), operations.len());
+    answers.into_iter().filter_map(|answer| answer.unwrap().job).collect()
+}
+
+/// The rounds until all these jobs have finished.
+pub fn rounds_to_finish(world: &World, sender: Caller, jobs: &[u64]) -> usize {
+    let mut rounds = 0;
+    for &job in jobs {
+        while !sender.job(job).unwrap().finished {
+            world.jump(SECOND);
+            rounds += 1;
+            assert!(rounds < 100, "the jobs do not finish");
+        }
+    }
+    rounds
+}
+
 /// Members that no test reads.
 const BYSTANDERS: Range<usize> = 1_000_000..1_000_000 + CROWD;
 
@@ -46,8 +71,7 @@ const BYSTANDERS: Range<usize> = 1_000_000..1_000_000 + CROWD;
 /// joins the topic, and is sent events that have expired.
 pub fn keep_busy(sender: Caller, topic: &str) {
     subscribe(sender, topic, BYSTANDERS);
-    let post = Operation::FanOut { audience: to_topic(topic), event: expired("too late") };
-    let answers = sender.submit(&vec![post; 600], None).unwrap();
+    let answers = sender.submit(&vec![post(topic, expired("too late")); 600], None).unwrap();
     assert!(answers.len() > 300 && answers.iter().all(Result::is_ok), "{}", answers.len());
 }
 

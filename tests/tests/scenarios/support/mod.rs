@@ -4,6 +4,7 @@ mod asserts;
 mod costs;
 mod events;
 mod jobs;
+mod quotas;
 mod reading;
 mod sending;
 
@@ -13,5 +14,6 @@ pub use events::*;
 pub use jobs::*;
 pub use notify_tests::*;
 pub use notify_types::*;
+pub use quotas::*;
 pub use reading::*;
 pub use sending::*;

@@ -3,9 +3,9 @@ use std::ops::Range;
 use candid::utils::ArgumentEncoder;
 use candid::{CandidType, Principal, decode_one, encode_args};
 use notify_tests::{Caller, World, owner, users};
-use notify_types::limits::BATCH_ITEMS;
+use notify_types::limits::{BATCH_ITEMS, PRINCIPALS_PER_CALL};
 use notify_types::{
-    BatchItem, Done, Event, Level, Outcome, Producer, ProducerArgs, Rate, Settings, Tally,
+    Audience, BatchItem, Done, Event, Level, Outcome, Producer, ProducerArgs, Rate, Settings, Tally,
 };
 use pocket_ic::common::rest::RawMessageId;
 use serde::de::DeserializeOwned;
@@ -61,6 +61,13 @@ pub fn send_to_each(sender: Caller, numbers: Range<usize>, event: &Event) {
     for chunk in users(numbers).chunks(BATCH_ITEMS) {
         let items = chunk.iter().map(|&recipient| BatchItem { recipient, event: event.clone() });
         assert!(sender.append_batch(items.collect()).unwrap().iter().all(Result::is_ok));
+    }
+}
+
+/// Sends `event` to any number of users, in as few fan-outs as it takes.
+pub fn send_to_crowd(sender: Caller, numbers: Range<usize>, event: &Event) {
+    for chunk in users(numbers).chunks(PRINCIPALS_PER_CALL) {
+        sender.fan_out(Audience::Recipients(chunk.to_vec()), event.clone()).unwrap();
     }
 }
 
