@@ -56,11 +56,10 @@ pub fn call(
 }
 
 extern "C" fn on_response(ticket: usize) {
-    let reply = match api::msg_reject_code() {
+    pump::on_reply(Ticket(ticket), || match api::msg_reject_code() {
         0 => Ok(api::msg_arg_data()),
         code => Err(CallRejected::with_rejection(code, api::msg_reject_msg()).into()),
-    };
-    pump::on_reply(Ticket(ticket), reply);
+    });
 }
 
 extern "C" fn on_cleanup(ticket: usize) {

@@ -132,11 +132,11 @@ pub fn on_failed_timer(due: Timestamp) {
     wake();
 }
 
-/// A reply to a call from before an upgrade is ignored. Its entries have been sent again.
-pub fn on_reply(ticket: Ticket, reply: Result<Vec<u8>, CallFailed>) {
+/// A reply to a call from before an upgrade is not even read. Its entries have been sent again.
+pub fn on_reply(ticket: Ticket, reply: impl FnOnce() -> Result<Vec<u8>, CallFailed>) {
     with(|pump| {
         if let Some((sent, calls_left)) = pump.call_with(ticket) {
-            let progress = pump.read(sent, reply).unwrap_or_else(|error| failure(sent, error));
+            let progress = pump.read(sent, reply()).unwrap_or_else(|error| failure(sent, error));
             pump.record(progress);
             pump.go_on(calls_left);
         }

@@ -217,6 +217,16 @@ fn tick_count() -> u64 {
     TICKS.get()
 }
 
+/// A checksum of all memory above the stack, which takes the first MiB.
+#[cfg(target_arch = "wasm32")]
+#[query]
+fn heap_checksum() -> u64 {
+    let addresses = (1 << 20..core::arch::wasm32::memory_size(0) << 16).step_by(8);
+    // SAFETY: every address below the memory's size can be read.
+    let words = addresses.map(|address| unsafe { (address as *const u64).read_volatile() });
+    words.fold(0, |sum, word| sum.wrapping_mul(0x0100_0000_01b3).wrapping_add(word))
+}
+
 /// Uses up the canister's share of a round, so that the messages behind this one wait.
 #[update]
 fn fill_round() {

@@ -5,6 +5,7 @@ use std::io::Read;
 use candid::{Principal, encode_args};
 use notify_client::Operation;
 use notify_tests::{SECOND, operator, wasm};
+use pocket_ic::query_candid_as;
 use wasmparser::{Parser, Payload};
 
 use crate::rig::{Build, Options, Producer, assert_arrived, numbered, visitor, world};
@@ -24,7 +25,7 @@ fn table_size(name: &str) -> u64 {
 }
 
 /// An earlier build, whose `call` makes calls as the outbox does, with each index from `first` on
-/// as its callback and its cleanup.
+/// as its callback and its cleanup, and a ticket as their argument.
 fn earlier_build(callee: Principal, first: u64) -> Vec<u8> {
     let escaped =
         |bytes: &[u8]| bytes.iter().map(|byte| format!("\\{byte:02x}")).collect::<String>();
@@ -70,12 +71,16 @@ fn a_late_reply_is_harmless_to_every_function_in_the_table() {
         let producer = Producer { world: &world, id, build, notify: saboteur.id };
         producer.upgrade_running(build, Options::lingering(5)).unwrap();
         producer.send(numbered(sent..sent + 3));
-        let before = (producer.status(), pic.get_stable_memory(id));
+        let memories = || {
+            let (heap,): (u64,) = query_candid_as(pic, id, visitor(), "heap_checksum", ()).unwrap();
+            (heap, pic.get_stable_memory(id))
+        };
+        let before = memories();
         saboteur.set_fault("");
         // A canister stops only when it has had every reply.
         world.stop(id);
         world.restart(id);
-        assert!(before == (producer.status(), pic.get_stable_memory(id)));
+        assert!(before == memories(), "a callback from {first} on changed the memory");
 
         producer.send(numbered(sent + 3..sent + 6));
         producer.drain();
