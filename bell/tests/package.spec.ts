@@ -129,6 +129,47 @@ test("a program is told in the end that a change got no answer", async ({
   inbox.setIdentity(null);
 });
 
+const HOURS = { start: "22:00", end: "07:00", zone: "UTC" };
+for (const [method, make] of [
+  ["mark_read", (inbox) => inbox.markRead(inbox.state.rows[0])],
+  ["mark_all_read", (inbox) => inbox.markAllRead()],
+  ["dismiss", (inbox) => inbox.dismiss(inbox.state.rows[0])],
+  ["clear_read", (inbox) => inbox.clearRead()],
+  ["mute", (inbox) => inbox.mute({ kind: "new" })],
+  ["unmute", (inbox) => inbox.unmute({ kind: "old" })],
+  ["set_quiet_hours", (inbox) => inbox.setQuietHours(HOURS)],
+] satisfies [string, (inbox: Inbox) => Promise<boolean>][]) {
+  test(`a rejected ${method} stays a failure unless an earlier try got through`, async ({
+    gateway,
+    network,
+    user,
+  }) => {
+    await user.canister.mute({ kind: ["old"], producer: [], subject_ref: [], actor: [] });
+    await user.receive({ title: "Read" });
+    await user.canister.mark_all_read([]);
+    await user.receive({ title: "Unread" });
+    const inbox = new Inbox(gateway);
+    inbox.setIdentity(user.identity);
+    await Promise.all([inbox.open(), inbox.loadPreferences()]);
+    const failuresAfterTrying = async () => {
+      expect(await make(inbox)).toBe(false);
+      await inbox.refresh();
+      return inbox.state.failures;
+    };
+
+    network.reject(method);
+    expect(await failuresAfterTrying()).toHaveLength(1);
+
+    network.inject(method, async (forward) => {
+      await forward();
+      network.reject(method);
+      return undefined;
+    });
+    expect(await failuresAfterTrying()).toEqual([]);
+    inbox.setIdentity(null);
+  });
+}
+
 test("bad options are named", ({ replica }) => {
   expect(() => new Inbox({ ...replica, canisterId: "notify" })).toThrow(
     '"notify" is not a canister id',

@@ -165,9 +165,7 @@ export class Inbox {
 
   /** Forgets one of `state.failures`, or all of them. */
   clearFailure(failure?: Failure): void {
-    this.#session?.store.failures.forEach((it, target, all) => {
-      if (it === (failure ?? it)) all.delete(target);
-    });
+    this.#session?.store.forgetFailures((_, it) => !failure || it === failure);
     this.#publish();
   }
 

@@ -120,7 +120,10 @@ export interface InboxState {
   readonly slow: boolean;
   /** Why the last read failed. What was read before it stays. */
   readonly problem?: Problem;
-  /** Oldest first. Each stays until `clearFailure`, or another change to the same thing. */
+  /**
+   * Oldest first. Each stays until `clearFailure`, another change to the same thing, or a read that
+   * shows that it was made after all.
+   */
   readonly failures: readonly Failure[];
   /** The last of `failures`. */
   readonly failure?: Failure;

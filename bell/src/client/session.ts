@@ -212,7 +212,7 @@ export class Session {
 
   async #readPreferences(outdated: AbortSignal): Promise<void> {
     const preferences = await readPreferences(this.transport, outdated);
-    if (!outdated.aborted) this.store.preferences = preferences;
+    if (!outdated.aborted) this.store.setPreferences(preferences);
   }
 
   get #isWatched(): boolean {

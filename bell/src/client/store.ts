@@ -6,6 +6,7 @@ import {
   targetOf,
   type Change,
 } from "./changes.js";
+import { listShows, preferencesShow } from "./evidence.js";
 import type { Page } from "./listing.js";
 import type { Failure, Filter, InboxState, Preferences, Problem, Row } from "./model.js";
 
@@ -21,7 +22,7 @@ export class Store {
   /** Rows that were read in the Unread view. They stay in it until the reader leaves. */
   kept: readonly Row[] = [];
   /** By what the change was made to. */
-  readonly failures = new Map<string, Failure>();
+  readonly #failures = new Map<string, { change: Change; failure: Failure }>();
   /** Changes under way that `unread` already includes. */
   readonly #counted = new WeakSet<Change>();
 
@@ -40,14 +41,20 @@ export class Store {
     this.unread = list.unread;
     this.missed = list.missed;
     this.loadingMore = false;
+    this.forgetFailures((change) => listShows(change, filter, list));
     for (const change of pending.filter((it) => "id" in it)) {
       if (!list.rows.some((row) => !row.read && marks(change, row))) this.#counted.add(change);
     }
   }
 
+  setPreferences(preferences: Preferences): void {
+    this.preferences = preferences;
+    this.forgetFailures((change) => preferencesShow(change, preferences));
+  }
+
   /** Notes a change that the user has just made. */
   begin(change: Change, pending: Change[]): void {
-    this.failures.delete(targetOf(change));
+    this.#failures.delete(targetOf(change));
     if (change.action === "markAllRead") this.kept = [];
     if (change.action !== "markRead" || this.listed(pending) !== "unread") return;
     const shown = this.lists.unread?.rows.filter((row) => marks(change, row)) ?? [];
@@ -71,7 +78,14 @@ export class Store {
     const row = this.#loaded.find((row) => row.id === id);
     const mute = "mute" in change ? change.mute : undefined;
     if (change.action === "markRead") this.kept = this.kept.filter((row) => row.id !== id);
-    this.failures.set(targetOf(change), { ...problem, action: change.action, row, mute });
+    const failure = { ...problem, action: change.action, row, mute };
+    this.#failures.set(targetOf(change), { change, failure });
+  }
+
+  forgetFailures(isOver: (change: Change, failure: Failure) => boolean): void {
+    for (const [target, { change, failure }] of this.#failures) {
+      if (isOver(change, failure)) this.#failures.delete(target);
+    }
   }
 
   /** The loaded rows that are read, whatever the filter. */
@@ -93,7 +107,7 @@ export class Store {
     const rows =
       list &&
       (listed === "all" ? pending.reduce(changeRows, list.rows) : this.#unreadRows(list, pending));
-    const failures = [...this.failures.values()];
+    const failures = [...this.#failures.values()].map(({ failure }) => failure);
     return {
       unread: this.#unread(pending),
       filter: this.filter,
