@@ -80,3 +80,18 @@ for (const [how, stop] of [
     expect(await callsIn(600, bell, network)).toEqual([]);
   });
 }
+
+test("a change is sent again at once if the network came back during its last try", async ({
+  network,
+  openWith,
+  user,
+}) => {
+  const bell = await openWith([{ title: "Row" }], NO_RETRIES);
+  const call = network.hold("mark_read", "request");
+  await bell.main("Row").press("Enter");
+  await call.caught;
+  await bell.page.evaluate(() => dispatchEvent(new Event("online")));
+  await call.drop();
+  // No timer has run, so there was no pause.
+  await expect.poll(user.unread).toBe(0);
+});

@@ -40,8 +40,12 @@ test("a change whose answer was lost waits for the renewal", async ({
   await expect(bell.panel).toContainText("Your sign-in has expired");
   network.heal();
   network.take();
-  await bell.refresh();
-  await expect.poll(() => network.argsOf("mark_read").length).toBeGreaterThan(2);
+  await expect
+    .poll(async () => {
+      await bell.refresh();
+      return network.argsOf("mark_read").length;
+    })
+    .toBeGreaterThan(2);
 
   await bell.page.evaluate((life) => window.delegate(life), HOUR);
   await expect.poll(user.unread).toBe(0);

@@ -22,7 +22,7 @@ interface Pending {
   readonly change: Change;
   outcome?: Promise<Outcome>;
   isSlow?: boolean;
-  /** Ends the pause before the next try. */
+  /** Ends the pause before the next try, or skips it if this try is still under way. */
   wake?: () => void;
 }
 
@@ -101,12 +101,13 @@ export class Outbox {
     try {
       for (let tries = 1; ; tries++) {
         if (this.#journal.isReplaced(pending.key)) return "undone";
+        const woken = new Promise<void>((wake) => (pending.wake = wake));
         const problem = await this.#host.send(pending.change).then(() => undefined, toProblem);
         if (!problem) return "made";
         // An earlier try may have got through, and only a renewed sign-in can find out.
         const awaitsSignIn = problem.kind === "expired" && (isResumed || tries > 1);
         if ((isFinal(problem) && !awaitsSignIn) || tries === MAX_TRIES) return problem;
-        await this.#pause(pending, Math.min(FIRST_PAUSE_MS * 2 ** (tries - 1), MAX_PAUSE_MS));
+        await this.#pause(Math.min(FIRST_PAUSE_MS * 2 ** (tries - 1), MAX_PAUSE_MS), woken);
         if (this.#ended.aborted) return "left";
       }
     } finally {
@@ -114,10 +115,10 @@ export class Outbox {
     }
   }
 
-  async #pause(pending: Pending, millis: number): Promise<void> {
+  async #pause(millis: number, woken: Promise<void>): Promise<void> {
     if (this.#ended.aborted) return;
     let timer: ReturnType<typeof setTimeout> | undefined;
-    await new Promise<void>((wake) => (timer = setTimeout((pending.wake = wake), millis)));
+    await Promise.race([woken, new Promise((resolve) => (timer = setTimeout(resolve, millis)))]);
     clearTimeout(timer);
   }
 }
