@@ -40,4 +40,3 @@ pub use page_count::PageCount;
 pub use producers::{Account, Bucket};
 pub use store::Store;
 pub use topics::Topic;
-pub use watches::*;
