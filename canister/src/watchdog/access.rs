@@ -17,7 +17,7 @@ const ASSIGNED_AWAY: &str = "an operator has assigned this canister to another p
 pub fn claim(store: &mut Store, producer: ProducerId, canisters: &[Principal]) -> Done {
     let exists = |id| store.producers.get(id).is_some();
     let mut orphans = Vec::new();
-    for &canister in canisters {
+    for (number, &canister) in (1..).zip(canisters) {
         let is_free = match store.watches.assignee(canister) {
             Some(assignee) if exists(assignee) => assignee == producer,
             Some(_) => {
@@ -31,7 +31,7 @@ pub fn claim(store: &mut Store, producer: ProducerId, canisters: &[Principal]) -
         };
         if !is_free {
             let reason = format!(
-                "{canister} is another producer's to watch; if it is yours, ask an operator to \
+                "item {number} is another producer's to watch; if it is yours, ask an operator to \
                  call assign_canister"
             );
             return Err(Error::invalid("canisters", reason));
