@@ -1,5 +1,5 @@
 //! Writes a gzipped image of stable memory that holds every kind of stored thing, for
-//! `tests/saved_image.rs`. A released image is never written again.
+//! `tests/saved_image/`. A released image is never written again.
 
 use candid::Principal;
 use notify_tests::*;

@@ -41,7 +41,7 @@ pub fn inboxes_of_long_rows(rig: &mut Rig) {
     }
     let everyone = || Audience::Recipients(users.clone());
     let event = Event { subject_ref: Some("row:25".into()), title: "New".into(), ..shared.clone() };
-    let delivery =
+    let delivery: Delivery =
         longest_message(rig, "fan_out that coalesces, 3,400 inboxes of the longest rows", |rig| {
             rig.ok(rig.producer, "fan_out", (everyone(), &event))
         });

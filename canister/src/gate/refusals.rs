@@ -7,6 +7,10 @@ use notify_types::{Error, Reject, Timestamp};
 
 use crate::storage::Store;
 
+/// A reason may end in this and the input that it is about. That part is not recorded, or each input
+/// would be a reason of its own and push the others out.
+pub const BEFORE_INPUT: &str = ". It is ";
+
 /// Records a call's refusals, with one write for each distinct reason.
 pub fn record<'a>(
     store: &mut Store,
@@ -29,7 +33,7 @@ pub fn record<'a>(
             Error::RateLimited { quota: Some(quota), .. } => {
                 format!("the quota {quota} is used up")
             }
-            _ => error.to_string(),
+            _ => error.to_string().split(BEFORE_INPUT).take(1).collect(),
         };
         *counts.entry(reason).or_default() += 1;
     }

@@ -6,6 +6,7 @@
 use candid::Principal;
 use notify_types::{Done, Error, Timestamp};
 
+use crate::gate::refusals::BEFORE_INPUT;
 use crate::model::ProducerId;
 use crate::storage::Store;
 use crate::storage::watches::records::{Failure, Outlook, WatchedProject};
@@ -17,7 +18,7 @@ const ASSIGNED_AWAY: &str = "an operator has assigned this canister to another p
 pub fn claim(store: &mut Store, producer: ProducerId, canisters: &[Principal]) -> Done {
     let exists = |id| store.producers.get(id).is_some();
     let mut orphans = Vec::new();
-    for (number, &canister) in (1..).zip(canisters) {
+    for &canister in canisters {
         let is_free = match store.watches.assignee(canister) {
             Some(assignee) if exists(assignee) => assignee == producer,
             Some(_) => {
@@ -31,8 +32,8 @@ pub fn claim(store: &mut Store, producer: ProducerId, canisters: &[Principal]) -
         };
         if !is_free {
             let reason = format!(
-                "item {number} is another producer's to watch; if it is yours, ask an operator to \
-                 call assign_canister"
+                "one is another producer's to watch; if it is yours, ask an operator to call \
+                 assign_canister{BEFORE_INPUT}{canister}"
             );
             return Err(Error::invalid("canisters", reason));
         }

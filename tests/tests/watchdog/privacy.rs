@@ -23,6 +23,9 @@ fn a_second_producer_is_refused_until_the_first_has_let_go_of_the_canister() {
     cloud.unwatch_project("a").unwrap();
     assert_taken(ask(0..2), shared);
     assert_eq!(other.projects(None), []);
+    assert_taken(ask(2..3), imaginary(2..3)[0]);
+    let [one_line_for_both_canisters] = world.operator().rejects().try_into().unwrap();
+    assert_eq!(one_line_for_both_canisters.count, 3);
 
     cloud.watch_project(project("b", imaginary(2..3))).unwrap();
     ask(0..2).unwrap();

@@ -1,21 +1,7 @@
-//! Memory that a release stored must open, whole, in every later one. `examples/write_image.rs`
-//! made the image; neither it nor what is expected of it here may change.
-
 use notify_tests::*;
 use notify_types::*;
-use pocket_ic::common::rest::BlobCompression;
 
-/// The image, opened by this build a few minutes after it was taken.
-fn layout_1() -> World {
-    let world = World::new();
-    world.advance(2 * HOUR + 10 * MINUTE);
-    world.stop(world.notify);
-    let image = include_bytes!("../images/layout-1.bin.gz").to_vec();
-    world.pic.set_stable_memory(world.notify, image, BlobCompression::Gzip);
-    world.upgrade();
-    world.restart(world.notify);
-    world
-}
+use crate::layout_1;
 
 fn kinds(caller: Caller) -> Vec<String> {
     caller.rows().into_iter().map(|row| row.kind).collect()
@@ -104,24 +90,6 @@ fn settings_producers_preferences_and_keys_open() {
         delegate.job(finished).map(|job| (job.finished, job.tally.appended)),
         Some((true, 80))
     );
-}
-
-#[test]
-fn the_watchdog_remembers() {
-    let world = layout_1();
-    let admin = world.caller(principal("admin"));
-    let Runway { project, canisters, dry_at } = admin.runway("shop", "store").unwrap();
-    assert_eq!(
-        (project.name.as_str(), project.billing_link.as_deref()),
-        ("The store", Some("/billing"))
-    );
-    let [low, closed] = canisters.try_into().unwrap();
-    assert!(low.burn_per_day > Some(1_000_000_000_000) && low.dry_at == dry_at && dry_at.is_some());
-    assert!(closed.cycles.is_none() && closed.error.is_some());
-
-    world.advance(3 * HOUR);
-    let [warning] = admin.rows().try_into().unwrap();
-    assert_eq!((warning.subject_ref.as_deref(), warning.count), (Some("store:300"), 1));
 }
 
 #[test]
