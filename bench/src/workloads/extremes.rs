@@ -8,8 +8,8 @@ use crate::figures::Value;
 use crate::rig::{DAY, Rig};
 use crate::traffic::Traffic;
 
-/// With 50 of the longest rows each, their texts take more than the 2 GiB that a message may touch.
-pub const INBOXES_OF_LONG_ROWS: usize = 3400;
+/// With 50 of the longest rows each, a fan-out to all would touch more than a message's 2 GiB.
+pub const INBOXES_OF_LONG_ROWS: usize = 4600;
 /// The longest events that fit one message.
 const LONGEST_IN_A_BATCH: usize = 150;
 
@@ -42,10 +42,11 @@ pub fn inboxes_of_long_rows(rig: &mut Rig) {
     let everyone = || Audience::Recipients(users.clone());
     let event = Event { subject_ref: Some("row:25".into()), title: "New".into(), ..shared.clone() };
     let delivery: Delivery =
-        longest_message(rig, "fan_out that coalesces, 3,400 inboxes of the longest rows", |rig| {
+        longest_message(rig, "fan_out that coalesces, 4,600 inboxes of the longest rows", |rig| {
             rig.ok(rig.producer, "fan_out", (everyone(), &event))
         });
     let left = users.len() as u64 - delivery.tally.coalesced;
+    assert!(left > 0, "the call did not meet its limit on pages");
     rig.sheet.push("inboxes that it left to a job", Value::Count(left));
     assert_eq!(whole_tally(rig, delivery).coalesced, users.len() as u64);
     let delivery =

@@ -8,8 +8,8 @@ use std::fs;
 
 use candid::Principal;
 use icp::Icp;
-use notify_tests::{World, operator, root, wasm};
-use notify_types::{ProducerArgs, QuietHours, Settings};
+use notify_tests::{HOUR, World, operator, root, wasm};
+use notify_types::{Project, QuietHours, Settings};
 
 /// A second build packs the wasm in another way, so that an upgrade shows in the module's hash.
 const BUILD: &str = "#!/bin/sh
@@ -115,19 +115,16 @@ fn every_command_on_the_page_works() {
 #[test]
 fn the_watchdogs_page_gets_a_canister_watched() {
     let (world, icp, admin) = linked_project();
-    let (notify, backend) = (world.notify, world.install_puppet());
+    let backend = world.install_puppet();
     world.pic.set_controllers(backend, Some(operator()), vec![admin]).unwrap();
     icp.shell("icp deploy notify --mode install --args '(null)'");
-    world.caller(admin).set_producer(ProducerArgs::new("me", admin)).unwrap();
 
     let page = page("watchdog.md");
     let setup = commands(page.split_once("## What admins get").unwrap().0);
-    // The second time, notify has been let in.
-    icp.shell(&format!(
-        "ADMIN={admin} BACKEND={backend} NOTIFY={notify} PRODUCER=me\n{setup}{setup}"
-    ));
+    let output = icp.shell(&setup.replace("rrkah-fqaaa-aaaaa-aaaaq-cai", &backend.to_text()));
+    assert!(!output.contains("Err ="), "a call was refused:\n{output}");
     world.tick_until("the canister is sampled", || {
-        world.caller(admin).runway("me", "shop").unwrap().canisters[0].cycles.is_some()
+        world.caller(admin).runway("ops", "shop").unwrap().canisters[0].cycles.is_some()
     });
 }
 
@@ -137,7 +134,13 @@ fn the_page_names_exactly_the_metrics_that_are_served() {
         let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         words.filter(|word| word.starts_with("notify_")).collect()
     }
-    assert_eq!(names(&page("operating.md")), names(&World::new().metrics().text));
+    // The shortest runway is served only once a canister has one.
+    let world = World::new();
+    let (canisters, id) = (vec![world.notify], String::from("own"));
+    let project = Project { name: id.clone(), id, canisters, ..Project::default() };
+    world.register("ops").watch_project(project).unwrap();
+    world.advance(HOUR);
+    assert_eq!(names(&page("operating.md")), names(&world.metrics().text));
 }
 
 #[test]
