@@ -16,8 +16,8 @@ const LONGEST_TIMEOUT_SECONDS: u32 = 300;
 ///
 /// # Traps
 ///
-/// If the memory holds something else or cannot grow to the capacity, or if no notify canister was
-/// ever given. The install or upgrade then fails and changes nothing.
+/// If the memory holds something else or cannot grow to the capacity, if no notify canister was
+/// ever given, or in an upgrade without a stop while the outbox's timer is firing. The install or upgrade then fails and changes nothing.
 pub fn start(memory: impl Memory + 'static, notify: impl Into<Option<Principal>>) {
     Config::new().start(memory, notify);
 }

@@ -15,6 +15,7 @@ mod status;
 #[cfg_attr(feature = "ic-cdk-timers", path = "timer/shared.rs")]
 #[cfg_attr(not(feature = "ic-cdk-timers"), path = "timer/own.rs")]
 mod timer;
+mod timer_calls;
 
 pub use builder::{EventBuilder, event, topic};
 pub use calls::{CallError, Client};

@@ -17,6 +17,7 @@ use crate::encoding::{self, Codec};
 use crate::link::{self, Ticket};
 use crate::outbox::{Batch, Entry, Outbox};
 use crate::pace::{Pace, Progress, Step};
+use crate::timer_calls::{InFlight, TimerCalls};
 use crate::{CallError, Config, SECOND, Status, log, timer};
 
 /// A timer or a reply that is this late is taken for lost.
@@ -41,6 +42,7 @@ struct Pump {
     codec: Codec,
     pace: Pace,
     phase: Phase,
+    timer_calls: TimerCalls,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,9 +69,19 @@ pub fn start(
         retry_now();
         return result;
     }
-    let outbox = Outbox::open(memory, notify, config.capacity, api::time())?;
+    let mut outbox = Outbox::open(memory, notify, config.capacity, api::time())?;
+    if outbox.note_timers(InFlight::default()).may_be_at(api::time())
+        && api::canister_status() != CanisterStatusCode::Stopped
+    {
+        return Err(
+            "its timer may have a call in flight; stop the canister first, or try again in a \
+                    few seconds"
+                .into(),
+        );
+    }
     let pace = Pace::new(config.producer.is_some());
-    PUMP.set(Some(Pump { outbox, config, codec: Codec::new(), pace, phase: Phase::Idle }));
+    let (codec, timer_calls) = (Codec::new(), TimerCalls::default());
+    PUMP.set(Some(Pump { outbox, config, codec, pace, phase: Phase::Idle, timer_calls }));
     // A call or a timer traps in a query, and no system call tells a query that runs replicated
     // from an update. The executor knows: it runs a migratory task at the end of updates only.
     ic_cdk::futures::spawn_migratory(poll_fn(|context| {
@@ -116,6 +128,7 @@ pub fn status() -> Status {
 /// A timer that `retry_now` has made needless still fires, and does nothing.
 pub fn on_timer(due: Timestamp) {
     with(|pump| {
+        pump.note_timer(|calls| calls.finish(due, api::time()));
         if pump.phase == (Phase::Waiting { due }) {
             pump.go_on(u32::MAX);
         }
@@ -124,6 +137,7 @@ pub fn on_timer(due: Timestamp) {
 
 pub fn on_failed_timer(due: Timestamp) {
     with(|pump| {
+        pump.note_timer(|calls| calls.finish(due, api::time()));
         if pump.phase == (Phase::Waiting { due }) {
             pump.stall("the timer trapped, or the canister stopped");
         }
@@ -212,7 +226,15 @@ impl Pump {
 
     fn wait_until(&mut self, due: Timestamp) {
         self.phase = Phase::Waiting { due };
+        self.note_timer(|calls| calls.set(due, api::time()));
         timer::set(due);
+    }
+
+    fn note_timer(&mut self, change: impl FnOnce(&mut TimerCalls)) {
+        if timer::WAITS_FOR_A_REPLY {
+            change(&mut self.timer_calls);
+            self.outbox.note_timers(self.timer_calls.in_flight());
+        }
     }
 
     /// For a fault in this canister, which says nothing about notify or the entries.

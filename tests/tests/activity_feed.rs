@@ -192,7 +192,9 @@ fn with_notify_stopped_publishing_succeeds_and_the_rows_arrive_once_it_is_starte
     let id = feed.publish(Visibility::Public);
     world.advance_in_steps(5 * MINUTE, MINUTE);
     let (wasm, no_arg) = (wasm("activity-feed"), encode_args(()).unwrap());
+    world.stop(*canister);
     world.pic.upgrade_canister(*canister, wasm, no_arg, Some(operator())).unwrap();
+    world.restart(*canister);
     world.advance_in_steps(2 * DAY, DAY);
     assert_eq!(feed.outbox().waiting, 4);
 

@@ -19,6 +19,7 @@ use entry::CALL_BYTES;
 pub use entry::Entry;
 use ring::{Extent, HEADER_BYTES, Ring, Span};
 
+use crate::timer_calls::InFlight;
 use crate::{GivenUp, Status, log};
 
 const MAGIC: &[u8] = b"notify-outbox";
@@ -34,6 +35,8 @@ struct Header {
     ring: Extent,
     notify: Principal,
     counts: Counts,
+    #[serde(default, skip_serializing_if = "InFlight::is_never")]
+    timers: InFlight,
 }
 
 #[derive(Serialize, Deserialize, Clone, Copy, Default)]
@@ -49,6 +52,7 @@ pub struct Outbox {
     ring: Ring,
     pub notify: Principal,
     counts: Counts,
+    timers: InFlight,
     last_given_up: Option<String>,
 }
 
@@ -73,11 +77,12 @@ impl Outbox {
                 ring: Extent::default(),
                 notify: notify.ok_or("a new outbox needs the id of the notify canister")?,
                 counts: Counts::default(),
+                timers: InFlight::default(),
             },
         };
-        let Header { ring: extent, notify: stored, counts } = header;
+        let Header { ring: extent, notify: stored, counts, timers } = header;
         let ring = Ring { memory, extent };
-        let mut outbox = Self { ring, notify: stored, counts, last_given_up: None };
+        let mut outbox = Self { ring, notify: stored, counts, timers, last_given_up: None };
         outbox.configure(notify, bytes)?;
         Ok(outbox)
     }
@@ -91,6 +96,13 @@ impl Outbox {
         self.notify = notify.unwrap_or(self.notify);
         self.save();
         Ok(())
+    }
+
+    /// Returns what was stored before.
+    pub fn note_timers(&mut self, timers: InFlight) -> InFlight {
+        let before = std::mem::replace(&mut self.timers, timers);
+        self.save();
+        before
     }
 
     pub fn is_empty(&self) -> bool {
@@ -196,7 +208,12 @@ impl Outbox {
     }
 
     fn save(&self) {
-        let header = Header { ring: self.ring.extent, notify: self.notify, counts: self.counts };
+        let header = Header {
+            ring: self.ring.extent,
+            notify: self.notify,
+            counts: self.counts,
+            timers: self.timers,
+        };
         let mut bytes = Vec::with_capacity(HEADER_BYTES as usize);
         bytes.extend(MAGIC);
         bytes.push(LAYOUT);

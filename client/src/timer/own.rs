@@ -13,6 +13,8 @@ use notify_types::Timestamp;
 
 use crate::{SECOND, pump};
 
+pub const WAITS_FOR_A_REPLY: bool = false;
+
 /// How long the call has, before it is taken to have trapped.
 const PATIENCE: u64 = 10 * SECOND;
 

@@ -7,6 +7,9 @@ use notify_types::Timestamp;
 
 use crate::pump;
 
+/// The library calls the canister when a timer fires, and its callback is not safe across an upgrade.
+pub const WAITS_FOR_A_REPLY: bool = true;
+
 /// Has [`pump::on_timer`] called at `due`, or [`pump::on_failed_timer`] if that traps.
 pub fn set(due: Timestamp) {
     let unfinished = Unfinished(due);

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use candid::{Principal, encode_args};
 use notify_client::Operation;
-use notify_tests::{SECOND, operator, wasm};
+use notify_tests::{SECOND, World, operator, wasm};
 use pocket_ic::query_candid_as;
 use wasmparser::{Parser, Payload};
 
@@ -90,21 +90,44 @@ fn a_late_reply_is_harmless_to_every_function_in_the_table() {
     assert!(saboteur.calls().len() as u64 > table_size(build.name()));
 }
 
+/// A producer whose timer has fired, with its call to the canister left for the next round.
+fn with_timer_halfway(world: &World, build: Build) -> Producer<'_> {
+    let producer = Producer::with(world, build, Options::lingering(5));
+    producer.send(numbered(0..3));
+    world.pic.advance_time(5 * SECOND);
+    let nothing = encode_args(()).unwrap();
+    world.pic.submit_call(producer.id, visitor(), "fill_round", nothing).unwrap();
+    world.ticks(1);
+    assert_arrived(world, 0..0);
+    producer
+}
+
 #[test]
 fn the_outboxs_own_timer_may_meet_an_upgrade_halfway() {
     for target in [Build::OwnTimer, Build::Rust] {
         let world = world();
-        let producer = Producer::with(&world, Build::OwnTimer, Options::lingering(5));
-        producer.send(numbered(0..3));
-        world.pic.advance_time(5 * SECOND);
-        let nothing = encode_args(()).unwrap();
-        world.pic.submit_call(producer.id, visitor(), "fill_round", nothing).unwrap();
-        // The timer fires, and its call to the canister is left for the next round.
-        world.ticks(1);
-        assert_arrived(&world, 0..0);
-
+        let producer = with_timer_halfway(&world, Build::OwnTimer);
         producer.upgrade_running(target, Options::default()).unwrap();
         producer.drain();
         assert_arrived(&world, 0..3);
     }
+}
+
+#[test]
+fn an_upgrade_that_would_meet_the_librarys_timer_halfway_is_refused() {
+    let world = world();
+    let producer = with_timer_halfway(&world, Build::Rust);
+    for _ in 0..2 {
+        let refusal = producer.upgrade_running(Build::Rust, Options::default()).unwrap_err();
+        assert!(refusal.reject_message.contains("stop the canister first"), "{refusal}");
+        world.ticks(3);
+    }
+    assert_arrived(&world, 0..3);
+
+    // Neither a timer that is over nor one that is yet to fire stands in the way.
+    world.jump(5 * SECOND);
+    producer.send(numbered(3..6));
+    producer.upgrade_running(Build::Rust, Options::default()).unwrap();
+    producer.drain();
+    assert_arrived(&world, 0..6);
 }
