@@ -3,6 +3,7 @@ use notify_types::limits::{BATCH_ITEMS, MESSAGE_BYTES};
 use notify_types::{Audience, Event, Level, Submitted};
 
 use super::*;
+use crate::timer_calls::TimerCalls;
 use crate::{event, topic};
 
 const NOTIFY: Principal = Principal::from_slice(&[0, 0, 0, 0, 0, 0, 0, 1, 1, 1]);
@@ -75,7 +76,10 @@ fn an_outbox_of_each_layout_opens_whole_and_keeps_its_serials() {
 fn the_longest_header_fits_before_the_ring() {
     let counts = Counts { delivered: u64::MAX, full: u64::MAX, invalid: u64::MAX, aside: u64::MAX };
     let mut bytes = MAGIC.to_vec();
-    let header = Header { ring: Extent::default(), notify: ANN, counts };
+    let mut calls = TimerCalls::default();
+    [u64::MAX, u64::MAX - 1].into_iter().for_each(|due| calls.set(due, 0));
+    calls.finish(u64::MAX, u64::MAX / 2);
+    let header = Header { ring: Extent::default(), notify: ANN, counts, timers: calls.in_flight() };
     ciborium::into_writer(&header, &mut bytes).unwrap();
     // The layout, and six numbers of the extent at their longest.
     assert!(bytes.len() as u64 + 1 + 6 * 8 <= HEADER_BYTES);
