@@ -86,7 +86,10 @@ pub fn start(
     // from an update. The executor knows: it runs a migratory task at the end of updates only.
     ic_cdk::futures::spawn_migratory(poll_fn(|context| {
         WAKER.set(Some(context.waker().clone()));
-        with(Pump::end_message);
+        with(|pump| {
+            pump.end_message();
+            pump.save_timers();
+        });
         Poll::Pending
     }));
     Ok(())
@@ -128,16 +131,20 @@ pub fn status() -> Status {
 /// A timer that `retry_now` has made needless still fires, and does nothing.
 pub fn on_timer(due: Timestamp) {
     with(|pump| {
-        pump.note_timer(|calls| calls.finish(due, api::time()));
+        pump.timer_calls.finish(due, api::time());
         if pump.phase == (Phase::Waiting { due }) {
             pump.go_on(u32::MAX);
+        }
+        // Otherwise the reply saves them, and until then an upgrade is refused.
+        if !matches!(pump.phase, Phase::Calling { .. }) {
+            pump.save_timers();
         }
     });
 }
 
 pub fn on_failed_timer(due: Timestamp) {
     with(|pump| {
-        pump.note_timer(|calls| calls.finish(due, api::time()));
+        pump.timer_calls.finish(due, api::time());
         if pump.phase == (Phase::Waiting { due }) {
             pump.stall("the timer trapped, or the canister stopped");
         }
@@ -153,6 +160,7 @@ pub fn on_reply(ticket: Ticket, reply: impl FnOnce() -> Result<Vec<u8>, CallFail
             let progress = pump.read(sent, reply()).unwrap_or_else(|error| failure(sent, error));
             pump.record(progress);
             pump.go_on(calls_left);
+            pump.save_timers();
         }
     });
 }
@@ -226,13 +234,13 @@ impl Pump {
 
     fn wait_until(&mut self, due: Timestamp) {
         self.phase = Phase::Waiting { due };
-        self.note_timer(|calls| calls.set(due, api::time()));
+        self.timer_calls.set(due, api::time());
         timer::set(due);
     }
 
-    fn note_timer(&mut self, change: impl FnOnce(&mut TimerCalls)) {
+    /// Not for a cleanup callback: the trap before it may have come from a write to the memory.
+    fn save_timers(&mut self) {
         if timer::WAITS_FOR_A_REPLY {
-            change(&mut self.timer_calls);
             self.outbox.note_timers(self.timer_calls.in_flight());
         }
     }

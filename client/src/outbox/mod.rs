@@ -101,7 +101,9 @@ impl Outbox {
     /// Returns what was stored before.
     pub fn note_timers(&mut self, timers: InFlight) -> InFlight {
         let before = std::mem::replace(&mut self.timers, timers);
-        self.save();
+        if before != timers {
+            self.save();
+        }
         before
     }
 
