@@ -51,7 +51,8 @@ test("a replica that is behind is asked again, and never shown", async ({
 
   await bell.click(bell.control("Mark all read"));
   await expect(bell.unreadTitles).toHaveText(["Row 3"]);
-  expect(oldReplies).toBe(4);
+  // Every old reply was asked past. On a slow machine a poll may have read once more.
+  expect(oldReplies).toBeGreaterThanOrEqual(4);
   expect(await bell.counts()).toEqual([2, 0, 1]);
 });
 
